@@ -1,0 +1,1 @@
+"""Schema, totals, rules and provenance."""

@@ -1,0 +1,1 @@
+"""Grading, metrics, sampling and fitting a calibration."""

@@ -1,0 +1,1 @@
+"""The records: policy, extraction, label, decision, calibration."""

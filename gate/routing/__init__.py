@@ -1,0 +1,1 @@
+"""Evidence, the gate itself, and retry feedback."""

@@ -1,0 +1,1 @@
+"""One reader per type, and when two values are the same."""
