@@ -1,0 +1,1 @@
+"""Statistics that know nothing of documents. Fitted things are plain data, applied without scikit-learn."""

@@ -1,0 +1,98 @@
+"""Read and locate every field of one extraction."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from gate.checks.provenance import Sighting, SourceIndex
+from gate.model.extraction import Claim
+from gate.values.readers import read
+from gate.values.reading import BLANK, Reading
+from gate.values.spec import FieldSpec
+
+_NO_CLAIM = Claim(value=None)
+
+
+@dataclass(slots=True)
+class ReadValue:
+    """One scalar, list item or table cell. A list has `items`, and a table `rows`."""
+
+    spec: FieldSpec
+    raw: Any
+    claim: Claim
+    """What the extractor said about the value. Take the value itself from `raw`."""
+    reading: Reading
+    sighting: Sighting | None = None
+    """None for a blank, a list or a table, and when there is no source text."""
+    items: "list[ReadValue] | None" = None
+    rows: "list[dict[str, ReadValue]] | None" = None
+
+    @property
+    def blank(self) -> bool:
+        return self.reading.status == "blank"
+
+    @property
+    def found(self) -> bool:
+        return self.sighting is not None and self.sighting.span is not None
+
+    def scalars(self) -> "Iterator[tuple[int | None, str | None, ReadValue]]":
+        """Each plain value inside this field, with its row (from 1) and column."""
+        if self.rows is not None:
+            for number, row in enumerate(self.rows, 1):
+                for column, cell in row.items():
+                    yield number, column, cell
+        elif self.items is not None:
+            for number, item in enumerate(self.items, 1):
+                yield number, None, item
+        else:
+            yield None, None, self
+
+
+def read_field(spec: FieldSpec, claim: Claim | None, source: SourceIndex | None) -> ReadValue:
+    if claim is None:
+        return ReadValue(spec, None, _NO_CLAIM, BLANK)
+    if spec.type == "table":
+        return _read_table(spec, claim, source)
+    if spec.many:
+        return _read_list(spec, claim, source)
+    return _read_scalar(spec, claim.value, claim, source)
+
+
+def _read_scalar(spec: FieldSpec, raw: Any, claim: Claim, source: SourceIndex | None) -> ReadValue:
+    reading = read(spec, raw)
+    if source is None or reading.status == "blank":
+        return ReadValue(spec, raw, claim, reading)
+    return ReadValue(spec, raw, claim, reading, source.find(spec, reading, claim.quote, claim.page))
+
+
+def _read_inner(spec: FieldSpec, given: Any, source: SourceIndex | None) -> ReadValue:
+    if type(given) is dict:
+        claim = Claim.of(given)
+        return _read_scalar(spec, claim.value, claim, source)
+    return _read_scalar(spec, given, _NO_CLAIM, source)
+
+
+def _read_list(spec: FieldSpec, claim: Claim, source: SourceIndex | None) -> ReadValue:
+    given = claim.value if type(claim.value) is list else [claim.value]
+    items = [item for raw in given if not (item := _read_inner(spec, raw, source)).blank]
+    if not items:
+        return ReadValue(spec, claim.value, claim, BLANK)
+    key = "\n".join(sorted(item.reading.key for item in items))
+    return ReadValue(spec, claim.value, claim, Reading("ok", key=key), items=items)
+
+
+def _read_table(spec: FieldSpec, claim: Claim, source: SourceIndex | None) -> ReadValue:
+    given = claim.value
+    if given is None or given in ([], ""):
+        return ReadValue(spec, given, claim, BLANK)
+    if type(given) is not list or any(type(row) is not dict for row in given):
+        problem = "is not a list of rows, each an object with the columns as keys"
+        return ReadValue(
+            spec, given, claim, Reading("invalid", key=str(given), text=str(given), problem=problem)
+        )
+    rows = [
+        {name: _read_inner(column, row.get(name), source) for name, column in spec.columns.items()}
+        for row in given
+    ]
+    key = "\n".join(sorted("\t".join([cell.reading.key for cell in row.values()]) for row in rows))
+    return ReadValue(spec, given, claim, Reading("ok", key=key), rows=rows)

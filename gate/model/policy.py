@@ -1,0 +1,168 @@
+"""What to extract, how to read it, and how much error to allow."""
+
+import os
+import tomllib
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import Field, ValidationError, field_validator, model_validator
+
+from gate.errors import PolicyError
+from gate.model.digest import digest_of
+from gate.model.extraction import Extraction
+from gate.model.problems import describe_problems
+from gate.model.stratum import Stratum
+from gate.model.totals import TotalsSpec
+from gate.values.record import suggestion
+from gate.values.spec import FieldDefaults, FieldSpec, OpenShare, Share, expand_bare_types
+
+DEFAULT_MAX_FIELD_ERROR = 0.02
+CALCULATED_TOTAL = "calculated_total"
+
+
+class TypeDefaults(FieldDefaults):
+    """Settings that a policy hands down to its document types. None means not set here."""
+
+    max_document_error: OpenShare | None = None
+    confidence_level: OpenShare | None = None
+    stratify_by: tuple[str, ...] | None = None
+    checks: tuple[str, ...] | None = None
+    max_retries: Annotated[int, Field(ge=0, le=100)] | None = None
+    audit_rate: Share | None = None
+    uncertified_audit_rate: Share | None = None
+    audit_due_days: Annotated[float, Field(gt=0)] | None = None
+    hold_duplicates: bool | None = None
+
+
+class TypeSpec(TypeDefaults):
+    """One document type, as the policy file has it."""
+
+    description: str | None = None
+    fields: dict[str, FieldSpec]
+    totals: TotalsSpec | None = None
+    order: tuple[tuple[str, str], ...] = ()
+    """Pairs of fields in which the first may not come after the second."""
+
+    @field_validator("fields", mode="before")
+    @classmethod
+    def _expand_bare_types(cls, fields: Any) -> Any:
+        return expand_bare_types(fields)
+
+    @model_validator(mode="after")
+    def _fields_can_be_gated(self) -> Self:
+        if not any(spec.gated for spec in self.fields.values()):
+            raise ValueError("has no gated field, so its documents would pass unchecked. Gate at least one.")
+        details = [f"{name}_detail" for name, spec in self.fields.items() if spec.type == "enum"]
+        for name in (CALCULATED_TOTAL, *details):
+            if name in self.fields:
+                raise ValueError(f"'{name}' is a reserved field name, which the gate fills in. Remove it.")
+        return self
+
+    @model_validator(mode="after")
+    def _totals_name_amounts(self) -> Self:
+        if self.totals:
+            amounts = [name for name, spec in self.fields.items() if _is_amount(spec)]
+            columns = [
+                f"{name}.{column}"
+                for name, table in self.fields.items()
+                for column, spec in table.columns.items()
+                if _is_amount(spec)
+            ]
+            _must_be_among(self.totals.lines, columns, "totals.lines", "a currency or number column")
+            for name in self.totals.amounts:
+                _must_be_among(name, amounts, "totals", "a currency or number field")
+        return self
+
+
+def _is_amount(spec: FieldSpec) -> bool:
+    return spec.type in ("currency", "number")
+
+
+def _must_be_among(name: str, known: list[str], key: str, kind: str) -> None:
+    if name not in known:
+        remedy = suggestion(name, known) if known else "Add one."
+        raise ValueError(f"{key} names '{name}', which is not {kind} of this type. {remedy}")
+
+
+@dataclass(frozen=True, slots=True)
+class DocumentType:
+    """One document type, with every inherited setting filled in."""
+
+    name: str
+    fields: dict[str, FieldSpec]
+    description: str | None
+    totals: TotalsSpec | None
+    order: tuple[tuple[str, str], ...]
+    max_document_error: float | None = None
+    confidence_level: float = 0.95
+    stratify_by: tuple[str, ...] = ()
+    checks: tuple[str, ...] = ()
+    max_retries: int = 0
+    audit_rate: float = 0.02
+    uncertified_audit_rate: float = 0.25
+    audit_due_days: float = 7
+    hold_duplicates: bool = False
+
+    def budget(self, field: str) -> float:
+        return self.fields[field].max_field_error or DEFAULT_MAX_FIELD_ERROR
+
+
+class Policy(TypeDefaults):
+    """`types` is the policy as written. Work from `document_types`, where defaults have been handed down."""
+
+    name: str = "policy"
+    types: dict[str, TypeSpec] = Field(min_length=1)
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> Self:
+        try:
+            return cls.model_validate(tomllib.loads(Path(path).read_text(encoding="utf-8-sig")))
+        except OSError as error:
+            raise PolicyError(f"{path}: {error.strerror}. `gate init` writes a starter policy.") from error
+        except UnicodeDecodeError as error:
+            raise PolicyError(f"{path}: is not UTF-8 text. Save it as UTF-8.") from error
+        except tomllib.TOMLDecodeError as error:
+            raise PolicyError(f"{path}: is not valid TOML: {error}. Mend that line.") from error
+        except ValidationError as error:
+            raise PolicyError(f"{path}: {describe_problems(error)}") from error
+
+    @cached_property
+    def digest(self) -> str:
+        return digest_of(self.model_dump(mode="json", exclude_defaults=True))
+
+    @cached_property
+    def document_types(self) -> dict[str, DocumentType]:
+        return {name: self._resolve(name, written) for name, written in self.types.items()}
+
+    def stratum_of(self, extraction: Extraction) -> Stratum:
+        document_type = self.document_types.get(extraction.type)
+        names = document_type.stratify_by if document_type else ()
+        return Stratum(
+            type=extraction.type,
+            extractor=extraction.extractor,
+            tags={name: extraction.tags[name] for name in names if name in extraction.tags},
+            retried=extraction.attempt > 1,
+        )
+
+    def _resolve(self, name: str, written: TypeSpec) -> DocumentType:
+        settings = _set_on(self, TypeDefaults) | _set_on(written, TypeDefaults)
+        inherited = {key: settings.pop(key) for key in FieldDefaults.model_fields if key in settings}
+        inherited.setdefault("max_field_error", DEFAULT_MAX_FIELD_ERROR)
+        # A check set at the top must not vanish because a type adds one of its own.
+        settings["checks"] = tuple(dict.fromkeys((self.checks or ()) + (written.checks or ())))
+        fields = {field: _inherit(spec, inherited) for field, spec in written.fields.items()}
+        return DocumentType(name, fields, written.description, written.totals, written.order, **settings)
+
+
+def _set_on(settings: FieldDefaults, level: type[FieldDefaults]) -> dict[str, Any]:
+    return {key: value for key in level.model_fields if (value := getattr(settings, key)) is not None}
+
+
+def _inherit(spec: FieldSpec, inherited: dict[str, Any]) -> FieldSpec:
+    settings = inherited | _set_on(spec, FieldDefaults)
+    if spec.type not in ("text", "table"):
+        settings.pop("ignore_punctuation", None)
+    columns = {name: _inherit(column, settings) for name, column in spec.columns.items()}
+    return spec.model_copy(update={**settings, "columns": columns})
