@@ -97,10 +97,9 @@ def _content(record: ValueRecord) -> Any:
 class Decision(Record):
     format_version: Literal[1] = 1
     decision_id: str
+    """The digest of the input, which includes its id, extractor and attempt."""
     id: str
     attempt: int = 1
-    input: str
-    """The digest of the extraction."""
     route: Route
     stratum: Stratum
     fields: dict[str, FieldDecision]

@@ -13,6 +13,7 @@ from pydantic import (
     model_validator,
 )
 
+from gate.errors import InputError
 from gate.model.digest import canonical_json, digest_bytes
 from gate.model.limits import MAX_ALTERNATIVES, MAX_FIELDS, MAX_PAGES, MAX_RECORD_BYTES
 from gate.model.plain import Name, Plain, Text, plain
@@ -168,6 +169,14 @@ class Extraction(OpenRecord):
         if self.source and sum(map(len, self.source.pages)) > MAX_RECORD_BYTES:
             raise ValueError(f"has more source text than the limit of {MAX_RECORD_BYTES // 2**20} MiB")
         return self
+
+    @classmethod
+    def parse(cls, record: Any) -> Self:
+        """Validate a record, or raise an `InputError` that names each faulty key."""
+        try:
+            return cls.model_validate(record)
+        except ValidationError as error:
+            raise InputError(describe_problems(error)) from error
 
     def to_json(self) -> bytes:
         """The record in canonical form. Reading it back gives an equal record."""
