@@ -5,11 +5,11 @@ from bisect import bisect_right
 from dataclasses import dataclass
 from typing import Literal
 
-_EDGE = 1e-9
+EDGE = 1e-9
 
 
 def logit(probability: float) -> float:
-    probability = min(max(probability, _EDGE), 1 - _EDGE)
+    probability = min(max(probability, EDGE), 1 - EDGE)
     return math.log(probability / (1 - probability))
 
 
