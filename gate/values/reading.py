@@ -5,6 +5,8 @@ from datetime import date
 from decimal import Decimal
 from typing import Literal
 
+from gate.values.characters import fold
+
 Status = Literal["ok", "blank", "invalid", "ambiguous"]
 Value = Decimal | date | bool | str
 
@@ -31,3 +33,8 @@ class Reading:
 
 
 BLANK = Reading("blank")
+
+
+def unreadable(text: str, problem: str) -> Reading:
+    """Return the reading of cleaned text that is not of its field's type."""
+    return Reading("invalid", None, fold(text), text, problem=problem)

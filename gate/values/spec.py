@@ -1,9 +1,11 @@
 """What a field is, and how it is read, compared and limited."""
 
 import re
+from collections.abc import Callable
 from datetime import date
 from decimal import Decimal
-from typing import Annotated, Any, Literal, Self
+from functools import cached_property
+from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import AfterValidator, Field, field_validator, model_validator
 
@@ -11,6 +13,7 @@ from gate.values.record import Settings
 
 FieldType = Literal["text", "number", "currency", "date", "boolean", "enum", "table"]
 DateOrder = Literal["DMY", "MDY", "YMD"]
+Derived = TypeVar("Derived")
 
 
 def _share_hint(share: float) -> str:
@@ -81,6 +84,28 @@ class FieldSpec(FieldDefaults):
     maximum: Limit | None = None
     checksum: str | None = None
     review_above: Decimal | None = None
+
+    @cached_property
+    def _derived(self) -> dict[object, Any]:
+        return {}
+
+    def derived(self, build: "Callable[[FieldSpec], Derived]") -> Derived:
+        """Return `build(self)`, built once. A spec holds a dict, so it cannot be a cache's key."""
+        try:
+            built: Derived = self._derived[build]
+        except KeyError:
+            built = self._derived[build] = build(self)
+        return built
+
+    @field_validator("replace")
+    @classmethod
+    def _replacements_fit_their_patterns(cls, steps: tuple[tuple[str, str], ...]) -> Any:
+        for pattern, new in steps:
+            try:
+                re.sub(pattern, new, "")
+            except (re.error, IndexError) as error:
+                raise ValueError(f"'{new}' cannot replace '{pattern}': {error}.") from None
+        return steps
 
     @field_validator("columns", mode="before")
     @classmethod
