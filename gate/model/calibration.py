@@ -97,8 +97,8 @@ class StratumCalibration(Record):
 class Scorer(Record):
     """Hashed facts only. Their meaning belongs to one evidence version."""
 
-    weights: dict[str, dict[str, float]]
-    memory: dict[str, dict[str, tuple[int, int]]]
+    weights: dict[str, dict[int, float]]
+    memory: dict[str, dict[int, tuple[int, int]]]
 
 
 class Calibration(Record):
