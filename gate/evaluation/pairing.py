@@ -1,0 +1,141 @@
+"""Join extractions to labels. Whatever is left out is reported, and line order never matters."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from gate.evaluation.notices import Notice
+from gate.model.digest import canonical_json
+from gate.model.extraction import Extraction
+from gate.model.label import Label
+from gate.model.policy import CALCULATED_TOTAL, DocumentType, Policy
+from gate.values.record import nearest
+
+
+class Pair(NamedTuple):
+    extraction: Extraction
+    label: Label
+
+
+@dataclass(slots=True)
+class Pairing:
+    pairs: list[Pair]
+    """In order of id, extractor and attempt."""
+    labels: dict[str, Label]
+    """Every usable label, in order of id, whether or not an extraction matches it."""
+    unlabelled: int
+    """Extractions that have no label."""
+    contradictory: set[tuple[str, str]]
+    """Each id and extractor that was left out for giving different answers."""
+    notices: list[Notice]
+
+
+def pair(policy: Policy, extractions: Iterable[Extraction], labels: Iterable[Label]) -> Pairing:
+    label_of, notices = distinct_labels(labels)
+    answers: dict[tuple[str, str, int], Extraction] = {}
+    repeated, contradictory = set(), set()
+    unlabelled = 0
+    for extraction in extractions:
+        key = (extraction.id, extraction.extractor, extraction.attempt)
+        if extraction.id not in label_of:
+            unlabelled += 1
+        elif key not in answers:
+            answers[key] = extraction
+        elif answers[key].to_json() == extraction.to_json():
+            repeated.add(key)
+        else:
+            contradictory.add(key)
+
+    usable = [answers[key] for key in sorted(answers.keys() - contradictory)]
+    pairs = [Pair(each, label_of[each.id]) for each in usable if each.type in policy.types]
+    notices += [
+        *Notice.about(
+            [f"{document} from {extractor}" for document, extractor, _ in contradictory],
+            "conflicting_extractions",
+            "Documents left out because one extractor gave different answers in one attempt",
+            "Keep one, or give each its own extractor or attempt.",
+            refused=True,
+        ),
+        *Notice.about(
+            [f"{document} from {extractor}" for document, extractor, _ in repeated - contradictory],
+            "repeated_extractions",
+            "Extractions that are repeated, and count once",
+        ),
+        *Notice.about(
+            [f"{each.id} of type '{each.type}'" for each in usable if each.type not in policy.types],
+            "unknown_type",
+            "Extractions of a type that the policy does not name",
+            f"The policy has: {', '.join(policy.types)}.",
+        ),
+        *Notice.about(
+            label_of.keys() - {document for document, _, _ in answers},
+            "unmatched_labels",
+            "Labels that match no extraction",
+            "Ids must be equal, in case and leading zeros too.",
+        ),
+        *unknown_keys((policy.document_types[each.type], label) for each, label in pairs),
+    ]
+    return Pairing(pairs, label_of, unlabelled, {key[:2] for key in contradictory}, notices)
+
+
+def distinct_labels(labels: Iterable[Label]) -> tuple[dict[str, Label], list[Notice]]:
+    """One label for each id. Labels of one id that disagree are all left out."""
+    versions = defaultdict(list)
+    for label in labels:
+        versions[label.id].append(label)
+    merged = {name: _merged(versions[name]) for name in sorted(versions)}
+    label_of = {name: label for name, label in merged.items() if label}
+    return label_of, [
+        *Notice.about(
+            merged.keys() - label_of.keys(),
+            "conflicting_labels",
+            "Duplicate label ids left out because their labels disagree",
+            "Keep one label for each id.",
+            refused=True,
+        ),
+        *Notice.about(
+            [name for name in label_of if len(versions[name]) > 1],
+            "repeated_labels",
+            "Duplicate label ids whose labels agree, and count once",
+        ),
+    ]
+
+
+def _merged(versions: list[Label]) -> Label | None:
+    if len(versions) == 1:
+        return versions[0]
+    seen: dict[str, Any] = {}
+    for label in versions:
+        for name, value in label.fields.items():
+            if canonical_json(seen.setdefault(name, value)) != canonical_json(value):
+                return None
+    # What only a selected label says must not come to certify as part of a random one.
+    kept = [label for label in versions if label.sample == "random"] or versions
+    types = {label.type for label in versions if label.type}
+    if len({label.weight for label in kept}) > 1 or len(types) > 1:
+        return None
+    fields = {name: seen[name] for name in sorted({name for label in kept for name in label.fields})}
+    first = kept[0]
+    return Label(
+        id=first.id, fields=fields, sample=first.sample, weight=first.weight, type=min(types, default=None)
+    )
+
+
+def unknown_keys(labels: Iterable[tuple[DocumentType, Label]]) -> list[Notice]:
+    """Report label keys that the policy does not name: a misspelt one leaves its field ungraded."""
+    types, holders = {}, defaultdict(set)
+    for document_type, label in labels:
+        types[document_type.name] = document_type
+        for key in label.fields.keys() - document_type.fields.keys():
+            holders[document_type.name, key].add(label.id)
+    notices = []
+    for (type_name, key), ids in sorted(holders.items()):
+        fields = types[type_name].fields
+        if key != CALCULATED_TOTAL and not (
+            key.endswith("_detail") and key.removesuffix("_detail") in fields
+        ):
+            match = nearest(key, fields)
+            what = f"Labels with the key '{key}', which is no field of {type_name} and is not graded"
+            notices += Notice.about(ids, "unknown_key", what, f"Did you mean '{match}'?" if match else "")
+    return notices

@@ -1,0 +1,1 @@
+"""Users' files and vendors' responses in; sheets and schemas out."""

@@ -1,0 +1,106 @@
+"""Read extractions and labels from users' files, one record at a time."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import ValidationError
+
+from gate.errors import InputError
+from gate.formats.raw import FilePath, OnError, RawRecord, stop
+from gate.formats.raw import Refusal as Refusal
+from gate.formats.records import split_file
+from gate.formats.sources import SourceFile, join
+from gate.model.extraction import Extraction
+from gate.model.label import Label
+from gate.model.problems import describe_problems
+
+Parsed = TypeVar("Parsed")
+
+
+def read_extractions(
+    paths: FilePath | Iterable[FilePath],
+    *,
+    sources: FilePath | None = None,
+    format: str | None = None,
+    type: str | None = None,
+    extractor: str | None = None,
+    on_error: OnError | None = None,
+) -> Iterator[Extraction]:
+    """Stream the extractions in one or more files. `-` is standard input.
+
+    `sources` joins types and text by id. `type` and `extractor` serve for records that name none.
+    A bad record raises `InputError`, unless `on_error` takes its `Refusal`: then reading goes on.
+    """
+    reader = ExtractionReader(sources, format, type, extractor)
+    return _parsed(reader.split(paths, on_error), reader.parse, on_error or stop)
+
+
+def read_labels(path: FilePath, *, on_error: OnError | None = None) -> Iterator[Label]:
+    """Stream the labels in a file. Bad records are treated as in `read_extractions`."""
+    return _parsed(split_file(path, on_error or stop), _parse_label, on_error or stop)
+
+
+@dataclass
+class ExtractionReader:
+    """`read_extractions` in two steps, so that other processes can parse what one has split."""
+
+    sources: FilePath | None = None
+    format: str | None = None
+    type: str | None = None
+    extractor: str | None = None
+    _sources_by_process: dict[int, SourceFile] = field(default_factory=dict, init=False, repr=False)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return ExtractionReader, (self.sources, self.format, self.type, self.extractor)
+
+    def split(
+        self, paths: FilePath | Iterable[FilePath], on_error: OnError | None = None
+    ) -> Iterator[RawRecord]:
+        self._open_sources(on_error or stop)
+        for path in [paths] if isinstance(paths, str | os.PathLike) else paths:
+            yield from split_file(path, on_error or stop)
+
+    def parse(self, raw: RawRecord) -> Extraction:
+        """Raise an `InputError` that gives the cause alone; `raw.refused` adds the place."""
+        record = raw.decode()
+        # Bad sources are reported by `split`, not again by every process.
+        sources = self._open_sources(lambda refusal: None)
+        if sources and (known := sources.get(str(record.get("id")))):
+            join(record, known)
+        for key, default in (("type", self.type), ("extractor", self.extractor)):
+            if default and record.get(key) is None:
+                record[key] = default
+        if "type" not in record and "id" in record and "fields" in record:
+            lacking = f", and {self.sources} gives none for id '{record['id']!s:.80}'" if sources else ""
+            raise InputError(f"type is missing{lacking}. Add it, or give --type or --sources.")
+        return Extraction.parse(record)
+
+    def _open_sources(self, on_error: OnError) -> SourceFile | None:
+        if self.sources is None:
+            return None
+        process = os.getpid()
+        if process not in self._sources_by_process:
+            self._sources_by_process[process] = SourceFile(Path(self.sources), on_error)
+        return self._sources_by_process[process]
+
+
+def _parse_label(raw: RawRecord) -> Label:
+    try:
+        return Label.model_validate(raw.decode())
+    except ValidationError as error:
+        raise InputError(describe_problems(error)) from error
+
+
+def _parsed(
+    records: Iterable[RawRecord], parse: Callable[[RawRecord], Parsed], on_error: OnError
+) -> Iterator[Parsed]:
+    for raw in records:
+        try:
+            parsed = parse(raw)
+        except InputError as error:
+            on_error(raw.refused(error))
+        else:
+            yield parsed
