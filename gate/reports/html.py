@@ -1,0 +1,24 @@
+"""Fill an HTML template. Everything that is put in stays text."""
+
+from functools import cache
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from gate.reports.figures import percent
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader("gate.reports"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters.update(percent=percent, thousands="{:,}".format)
+    return environment
+
+
+def render(template: str, **context: object) -> str:
+    return _environment().get_template(template).render(**context)
