@@ -29,9 +29,51 @@ _LABELLED = re.compile(
     r"(?: ?\(?(?:[月火水木金土日](?:曜日?)?|(?:星期|周|週)[一二三四五六日天]|[월화수목금토일](?:요일)?)\)?)?"
 )
 _FILLERS = frozenset(
-    ["the", "this", "day", "of", "on", "at", "de", "del", "di", "du", "le", "el", "il", "den", "dem", "der", "am", "um", "vom", "a", "as", "alle", "las", "em", "om", "kl", "г", "года", "году", "r", "roku", "ngay", "thang", "nam", "tanggal", "tgl", "พศ", "ที่"]
+    [
+        "the",
+        "this",
+        "day",
+        "of",
+        "on",
+        "at",
+        "de",
+        "del",
+        "di",
+        "du",
+        "le",
+        "el",
+        "il",
+        "den",
+        "dem",
+        "der",
+        "am",
+        "um",
+        "vom",
+        "a",
+        "as",
+        "alle",
+        "las",
+        "em",
+        "om",
+        "kl",
+        "г",
+        "года",
+        "году",
+        "r",
+        "roku",
+        "ngay",
+        "thang",
+        "nam",
+        "tanggal",
+        "tgl",
+        "พศ",
+        "ที่",
+    ]
 )
-_ROMAN_MONTHS = {name: {n} for n, name in enumerate(["i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x", "xi", "xii"], 1)}
+_ROMAN_MONTHS = {
+    name: {n}
+    for n, name in enumerate(["i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x", "xi", "xii"], 1)
+}
 _NOT_A_DATE = "is not one whole date"
 _IMPOSSIBLE = "is not a day in the calendar"
 
@@ -68,16 +110,20 @@ class DateReader:
             return _reading(text, [self._date(*labelled.groups())])
         return self._read_words(rest, text)
 
-    def months_named(self, word: str) -> set[int] | None:
+    def months_named(self, word: str, *, any_language: bool = True) -> set[int] | None:
         """Return the months that a folded word may name. The field's language comes first."""
         key = locales.word_key(word)
-        return next((calendar.months[key] for calendar in self._calendars() if key in calendar.months), None)
+        for calendar in self._calendars(any_language):
+            if key in calendar.months:
+                return calendar.months[key]
+        return None
 
-    def _calendars(self) -> Iterator[locales.Calendar]:
+    def _calendars(self, any_language: bool = True) -> Iterator[locales.Calendar]:
         if self._locale:
             yield locales.calendar_of(self._locale)
         yield locales.english_calendar()
-        yield locales.common_calendar()
+        if any_language:
+            yield locales.common_calendar()
 
     def _read_numeric(self, numeric: re.Match[str], text: str) -> Reading:
         first, mark, second, other_mark, third = numeric.groups()

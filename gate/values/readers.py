@@ -15,7 +15,28 @@ from gate.values.words import ChoiceReader, TextStyle, read_boolean
 
 # For text these are values: NA is Namibia, and None a surname.
 _BLANK_MARKERS = frozenset(
-    ["", "-", "--", "---", "n/a", "n/a.", "n.a.", "n.a", "na", "#n/a", "none", "null", "nil", "not applicable", "not available", "not specified", "not provided", "not stated", "not found", "not present"]
+    [
+        "",
+        "-",
+        "--",
+        "---",
+        "n/a",
+        "n/a.",
+        "n.a.",
+        "n.a",
+        "na",
+        "#n/a",
+        "none",
+        "null",
+        "nil",
+        "not applicable",
+        "not available",
+        "not specified",
+        "not provided",
+        "not stated",
+        "not found",
+        "not present",
+    ]
 )
 _LONGEST_INTEGER_BITS = 2000
 

@@ -1,0 +1,93 @@
+"""Every whole date printed in a page. The patterns only propose; the date reader decides."""
+
+import re
+from datetime import date
+from functools import cache
+
+from gate.checks.provenance.places import Candidate
+from gate.values.characters import clean, fold
+from gate.values.dates import DateReader, DateStyle
+from gate.values.eras import ERA_NAMES, HAN_DIGITS
+from gate.values.locales import WORD
+
+_MARK = "[-./‐‑–－／．]"
+_GAP = r"\s{0,20}+"
+_YEAR = r"(?:1[89]|2[015]|(?![0-9])\d\d)\d\d(?![.,]?\d)"
+_SHORT_YEAR = rf"['’]?\d\d(?![.,:/]?\d|,? {_YEAR}|st|nd|rd|th)"
+_ORDINAL = r"(?i:st|nd|rd|th|er|ste|de|\.?[º°]|-го)?"
+_TIME = r"\d\d?:\d\d"
+_LINK = rf"(?:(?i:day{_GAP}of|of|del?)\s{_GAP}|d['’]|พ\.ศ\. ?)?"
+_BETWEEN = rf"(?:{_MARK}|,)?{_GAP}"
+_AFTER_FIRST_NUMBER = (
+    rf" ?(?P<mark>{_MARK}) ?\d\d? ?(?P=mark) ?(?:\d{{4}}|\d\d?)(?:(?!\d|(?P=mark)\d|[.,]\d\d\b)|(?=-?{_TIME}))",
+    r"(?<=\d{4})\d{4}(?![.,]?\d)(?P<compact>)",
+    r" ?[年년] ?\d\d? ?[月월] ?\d\d? ?[日일号號]",
+    r" tháng \d\d?(?:,| năm) \d{4}",
+    rf"(?<!\d{{3}}){_ORDINAL}{_BETWEEN}{_LINK}(?P<month>(?>{WORD}))\.?"
+    rf"(?:{_BETWEEN}{_LINK}(?P<year>{_YEAR})|(?:{_MARK}|,)? ?{_SHORT_YEAR})",
+    rf"(?<=\d{{4}})(?:{_MARK}| m\.)? ?(?P<month_after_year>(?>{WORD})){_MARK}? ?\d\d?(?![.,:]?\d)",
+    rf"(?<!\d{{3}}){_ORDINAL}(?:(?: ?,|{_MARK}|\s){_GAP}{_YEAR}|(?:, ?|[-/]){_SHORT_YEAR})(?P<month_first>)",
+)
+_DATES = re.compile(rf"\d(?<!\d\d)\d{{0,3}}+(?:{'|'.join(_AFTER_FIRST_NUMBER)})")
+_MONTH_BEFORE = re.compile(rf"(?<![^\W\d_])((?>{WORD}))(?:{_MARK})?{_GAP}(?:the )?\Z")
+_ERA_BEFORE = re.compile(rf"(?:(?:{ERA_NAMES}) ?|\b[RHS](?=\d\d?[.年]))(?=\d)")
+_HAN_NUMBER = rf"[{HAN_DIGITS}\d]{{1,4}}"
+_SPELT_DATES = re.compile(
+    rf"(?:{ERA_NAMES})?(?:元|[{HAN_DIGITS}]{{1,4}})年{_HAN_NUMBER}月{_HAN_NUMBER}[日号號]"
+)
+
+
+@cache
+def date_scanner(style: DateStyle) -> "DateScanner":
+    return DateScanner(style)
+
+
+class DateScanner:
+    """Finds the dates of a page under one set of reading settings."""
+
+    def __init__(self, style: DateStyle) -> None:
+        self._reader = DateReader(style)
+
+    def scan(self, page: str, page_number: int) -> list[Candidate]:
+        found: list[Candidate] = []
+        position = 0
+        while match := _DATES.search(page, position):
+            start = self._start(page, match)
+            dates = [] if start is None else self._read(page, page_number, start, match.end())
+            found += dates
+            # What only looked like a date may hold the start of a real one.
+            position = match.end() if dates else match.start() + 1
+        if "年" in page:
+            for match in _SPELT_DATES.finditer(page):
+                found += self._read(page, page_number, *match.span())
+            found.sort()
+        return found
+
+    def _read(self, page: str, page_number: int, start: int, end: int) -> list[Candidate]:
+        reading = self._reader.read(clean(page[start:end]))
+        days = reading.options or (reading.value,)
+        return [Candidate(page_number, start, end, day) for day in days if isinstance(day, date)]
+
+    def _start(self, page: str, match: re.Match[str]) -> int | None:
+        """Return where the date begins, which may be before its first digit, or None if it is no date."""
+        start = match.start()
+        if match["month_first"] is not None:
+            month = _MONTH_BEFORE.search(page, max(0, start - 24), start)
+            return month.start() if month and self._is_month(month[1], any_language=False) else None
+        before = page[max(0, start - 2) : start]
+        if before[:1].isdecimal() and before[1:] in (match["mark"], ".", ":"):
+            return None
+        if word := match["month"] or match["month_after_year"]:
+            any_language = bool(match["year"]) or not word.isascii()
+            is_roman = word.isupper() and not word.strip("IVX") and bool(match["year"])
+            return start if is_roman or self._is_month(word, any_language=any_language) else None
+        if match["compact"] is not None:
+            return None if before[-1:].isascii() and before[-1:].isalpha() else start
+        if before.strip():
+            for era in _ERA_BEFORE.finditer(page, max(0, start - 5), start + 3):
+                if era.end() == start:
+                    return era.start()
+        return start
+
+    def _is_month(self, word: str, *, any_language: bool) -> bool:
+        return len(word) > 2 and bool(self._reader.months_named(fold(clean(word)), any_language=any_language))
