@@ -217,13 +217,13 @@ class DateReader:
             return unreadable(text, _NOT_A_DATE)
         is_thai = "\u0e01" <= word[0] <= "\u0e4e"
         options = [
-            self._date(year.lstrip("'"), str(month), day, is_thai)
+            self._date(year.lstrip("'"), str(month), day, is_thai=is_thai)
             for month in sorted(months)
             for year, day in years_and_days
         ]
         return _reading(text, options, "locale" if len(months) > 1 else "date_order")
 
-    def _date(self, year: str, month: str, day: str, is_thai: bool = False) -> date | None:
+    def _date(self, year: str, month: str, day: str, *, is_thai: bool = False) -> date | None:
         if len(day) > 2 or len(year) not in (2, 4):
             return None
         number = int(year)
