@@ -25,9 +25,9 @@ def lower_bound(errors: float, trials: float, confidence: float = 0.95) -> float
     return 1 - upper_bound(trials - errors, trials, confidence)
 
 
-def labels_needed(budget: float, confidence: float = 0.95) -> int:
-    """The fewest labels that can certify `budget`, which is when none of them is wrong."""
-    return math.ceil(math.log(1 - confidence) / math.log(1 - budget))
+def labels_needed(budget: float, confidence: float = 0.95, errors: int = 0) -> int:
+    """The fewest labels that can certify `budget` when `errors` of them are wrong."""
+    return math.ceil(bdtrin(errors, 1 - confidence, budget))
 
 
 def errors_allowed(trials: ArrayLike, budget: float, confidence: float) -> Counts:

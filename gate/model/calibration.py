@@ -9,7 +9,7 @@ import orjson
 from pydantic import Field, ValidationError
 
 from calibration.curves import Curve
-from calibration.planning import Plan
+from calibration.plan import Plan
 from gate.atomic import atomic_write
 from gate.errors import CalibrationError
 from gate.model.digest import canonical_json, digest_bytes
@@ -29,9 +29,10 @@ class Certified(Record):
     labels: int
     right: int
     threshold: float | None = Field(ge=0, le=1)
+    share_cleared: float
     cleared: int
     errors: int
-    """Wrong among the cleared."""
+    """With `cleared`, the counts that `bound` rests on."""
     bound: float | None
     """Upper confidence bound on the error among the cleared."""
     why_not: str | None
@@ -39,10 +40,6 @@ class Certified(Record):
     @property
     def accuracy(self) -> float | None:
         return self.right / self.labels if self.labels else None
-
-    @property
-    def share_cleared(self) -> float:
-        return self.cleared / self.labels if self.labels else 0.0
 
 
 class ReliabilityBin(Record):
@@ -98,6 +95,8 @@ class Scorer(Record):
     """Hashed facts only. Their meaning belongs to one evidence version."""
 
     weights: dict[str, dict[int, float]]
+    typical: dict[str, dict[int, float]]
+    """The mean size of each measured fact among a cell's right values, which explanations compare with."""
     memory: dict[str, dict[int, tuple[int, int]]]
 
 

@@ -6,12 +6,14 @@ from math import prod
 
 import orjson
 
-from calibration.scorer import hashed, merged, score
+from calibration.memory import FittedMemory
+from calibration.scorer import merged, score
 from gate.checks.inspection import Inspection
 from gate.model.calibration import Calibration, Cell, Certified
 from gate.model.reasons import BelowThreshold, NotCertified, Reason
 from gate.model.stratum import CellKey, Stratum
-from gate.routing.evidence.gather import Evidence, gather
+from gate.routing.evidence.facts import Evidence, HashedEvidence
+from gate.routing.evidence.gather import gather
 
 
 def scopes_of(document_type: str, cell: CellKey) -> tuple[str, str, str]:
@@ -19,6 +21,11 @@ def scopes_of(document_type: str, cell: CellKey) -> tuple[str, str, str]:
     levels = ([], [document_type, cell.field], [cell.stratum, cell.field])
     shared, field, own = (orjson.dumps([*level, cell.blank]).decode() for level in levels)
     return shared, field, own
+
+
+def memory_name(document_type: str, field: str) -> str:
+    """What labels teach about a field holds for every extractor."""
+    return orjson.dumps([document_type, field]).decode()
 
 
 @dataclass(slots=True)
@@ -30,16 +37,17 @@ class Assessment:
 
 
 class CellScorer:
-    def __init__(self, cell: Cell, weights: Mapping[int, float]) -> None:
+    def __init__(self, cell: Cell, weights: Mapping[int, float], memory: FittedMemory) -> None:
         self._cell = cell
+        self._memory = memory
         self._weights = weights
         self._doubts_seen = frozenset(cell.doubts_seen)
         self._not_certified = NotCertified(field=cell.field, blank=cell.blank, why=cell.why_not or "")
 
     def assess(self, evidence: Evidence) -> Assessment:
         cell = self._cell
-        measures = dict(zip(hashed(evidence.measures), evidence.measures.values(), strict=True))
-        scored = score(self._weights, hashed(evidence.flags), measures)
+        facts = HashedEvidence.of(evidence)
+        scored = score(self._weights, facts.flags, facts.measures_with(self._memory))
         probability = cell.curve(scored) if cell.curve else None
         if not self._doubts_seen.issuperset(evidence.doubts):
             scored = 0.0
@@ -60,7 +68,11 @@ class StratumScorer:
         self._documents = documents
         weights = calibration.scorer.weights
         self._cells = {
-            (key.field, key.blank): CellScorer(cell, merged(weights, scopes_of(stratum.type, key)))
+            (key.field, key.blank): CellScorer(
+                cell,
+                merged(weights, scopes_of(stratum.type, key)),
+                FittedMemory(calibration.scorer.memory.get(memory_name(stratum.type, key.field), {})),
+            )
             for key, cell in calibration.cells.items()
             if key.stratum == stratum.key
         }

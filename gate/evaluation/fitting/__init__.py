@@ -1,0 +1,1 @@
+"""Fit a scorer to labelled extractions and certify its thresholds."""
