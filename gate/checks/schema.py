@@ -3,9 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from gate.checks.values import ReadValue
-from gate.model.reasons import AmbiguousValue, InvalidValue, NotInSource, Reason, RequiredAbsent
-
-_LONGEST_TEXT_SHOWN = 200
+from gate.model.reasons import AmbiguousValue, InvalidValue, NotInSource, Reason, RequiredAbsent, shortened
 
 
 def check_schema(fields: Mapping[str, ReadValue]) -> Iterator[Reason]:
@@ -20,7 +18,7 @@ def _objection(value: ReadValue, field: str, row: int | None, column: str | None
     spec, reading = value.spec, value.reading
     if reading.status == "blank":
         return RequiredAbsent(field=field, row=row, column=column) if spec.required else None
-    text = reading.text[:_LONGEST_TEXT_SHOWN]
+    text = shortened(reading.text)
     if reading.status == "invalid":
         problem = reading.problem or "has an unknown form"
         return InvalidValue(field=field, row=row, column=column, text=text, type=spec.type, problem=problem)

@@ -35,6 +35,12 @@ class ReadValue:
     def found(self) -> bool:
         return self.sighting is not None and self.sighting.span is not None
 
+    def at(self, row: int | None, column: str | None) -> "ReadValue":
+        """The plain value that `scalars` gives for this row and column."""
+        if row and column and self.rows:
+            return self.rows[row - 1][column]
+        return self.items[row - 1] if row and self.items else self
+
     def scalars(self) -> "Iterator[tuple[int | None, str | None, ReadValue]]":
         """Each plain value inside this field, with its row (from 1) and column."""
         if self.rows is not None:
@@ -85,8 +91,7 @@ def _read_table(spec: FieldSpec, claim: Claim, source: SourceIndex | None) -> Re
     given = claim.value
     if given is None or given in ([], ""):
         return ReadValue(spec, given, claim, BLANK)
-    if type(given) is not list or any(type(row) is not dict for row in given):
-        problem = "is not a list of rows, each an object with the columns as keys"
+    if problem := _shape_problem(spec, given):
         return ReadValue(
             spec, given, claim, Reading("invalid", key=str(given), text=str(given), problem=problem)
         )
@@ -96,3 +101,12 @@ def _read_table(spec: FieldSpec, claim: Claim, source: SourceIndex | None) -> Re
     ]
     key = "\n".join(sorted("\t".join([cell.reading.key for cell in row.values()]) for row in rows))
     return ReadValue(spec, given, claim, Reading("ok", key=key), rows=rows)
+
+
+def _shape_problem(spec: FieldSpec, given: Any) -> str | None:
+    if type(given) is not list or any(type(row) is not dict for row in given):
+        return "is not a list of rows, each an object with the columns as keys"
+    # Read on, such rows would be all blank, and whatever they hold would pass unseen.
+    if all(row.keys().isdisjoint(spec.columns) for row in given):
+        return f"has rows with none of its columns ({', '.join(spec.columns)})"
+    return None

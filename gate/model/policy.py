@@ -1,25 +1,46 @@
 """What to extract, how to read it, and how much error to allow."""
 
 import os
+import sys
 import tomllib
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import Field, ValidationError, field_validator, model_validator
+from pydantic import BeforeValidator, Field, ValidationError, field_validator, model_validator
 
 from gate.errors import PolicyError
+from gate.model.contradictions import field_problems, order_problems, totals_problems
 from gate.model.digest import digest_of
 from gate.model.extraction import Extraction
+from gate.model.plain import Name
 from gate.model.problems import describe_problems
 from gate.model.stratum import Stratum
-from gate.model.totals import TotalsSpec
-from gate.values.record import suggestion
+from gate.model.totals import Names, TotalsSpec, one_is_a_list
 from gate.values.spec import FieldDefaults, FieldSpec, OpenShare, Share, expand_bare_types
 
 DEFAULT_MAX_FIELD_ERROR = 0.02
 CALCULATED_TOTAL = "calculated_total"
+
+
+def _import_path(check: Any) -> Any:
+    """A function is kept as its path, so that a calibration names the checks that it was made under."""
+    if callable(check):
+        module, name = getattr(check, "__module__", ""), getattr(check, "__qualname__", "")
+        if getattr(sys.modules.get(module), name, None) is not check:
+            raise ValueError("has no import path. Define the check as a function at the top of a module.")
+        return f"{module}:{name}"
+    if isinstance(check, str):
+        module, _, name = check.partition(":")
+        if not all(part.isidentifier() for part in (*module.split("."), *name.split("."))):
+            raise ValueError(f"is '{check}', which is not an import path. Write 'module:function'.")
+    return check
+
+
+ImportPaths = Annotated[
+    tuple[Annotated[str, BeforeValidator(_import_path)], ...], BeforeValidator(one_is_a_list)
+]
 
 
 class TypeDefaults(FieldDefaults):
@@ -27,20 +48,27 @@ class TypeDefaults(FieldDefaults):
 
     max_document_error: OpenShare | None = None
     confidence_level: OpenShare | None = None
-    stratify_by: tuple[str, ...] | None = None
-    checks: tuple[str, ...] | None = None
+    stratify_by: Names | None = None
+    checks: ImportPaths | None = None
     max_retries: Annotated[int, Field(ge=0, le=100)] | None = None
     audit_rate: Share | None = None
     uncertified_audit_rate: Share | None = None
     audit_due_days: Annotated[float, Field(gt=0)] | None = None
     hold_duplicates: bool | None = None
 
+    @field_validator("confidence_level")
+    @classmethod
+    def _is_not_a_significance_level(cls, level: float | None) -> float | None:
+        if level is not None and level < 0.5:
+            raise ValueError(f"is {level:g}, so the promise would mostly fail. Did you mean {1 - level:g}?")
+        return level
+
 
 class TypeSpec(TypeDefaults):
     """One document type, as the policy file has it."""
 
     description: str | None = None
-    fields: dict[str, FieldSpec]
+    fields: dict[Name, FieldSpec]
     totals: TotalsSpec | None = None
     order: tuple[tuple[str, str], ...] = ()
     """Pairs of fields in which the first may not come after the second."""
@@ -49,6 +77,14 @@ class TypeSpec(TypeDefaults):
     @classmethod
     def _expand_bare_types(cls, fields: Any) -> Any:
         return expand_bare_types(fields)
+
+    @field_validator("order", mode="before")
+    @classmethod
+    def _order_lists_pairs(cls, order: Any) -> Any:
+        sequence = (list, tuple)
+        if not isinstance(order, sequence) or any(not isinstance(p, sequence) or len(p) != 2 for p in order):
+            raise ValueError('should be a list of pairs: order = [["issue_date", "due_date"]].')
+        return order
 
     @model_validator(mode="after")
     def _fields_can_be_gated(self) -> Self:
@@ -61,29 +97,19 @@ class TypeSpec(TypeDefaults):
         return self
 
     @model_validator(mode="after")
-    def _totals_name_amounts(self) -> Self:
+    def _settings_agree(self) -> Self:
+        problems = [
+            problem
+            for name, spec in self.fields.items()
+            for problem in field_problems(f"fields.{name}", spec)
+        ]
         if self.totals:
-            amounts = [name for name, spec in self.fields.items() if _is_amount(spec)]
-            columns = [
-                f"{name}.{column}"
-                for name, table in self.fields.items()
-                for column, spec in table.columns.items()
-                if _is_amount(spec)
-            ]
-            _must_be_among(self.totals.lines, columns, "totals.lines", "a currency or number column")
-            for name in self.totals.amounts:
-                _must_be_among(name, amounts, "totals", "a currency or number field")
+            problems += totals_problems(self.totals, self.fields)
+        for first, second in self.order:
+            problems += order_problems(first, second, self.fields)
+        if problems:
+            raise ValueError(" ".join(problems))
         return self
-
-
-def _is_amount(spec: FieldSpec) -> bool:
-    return spec.type in ("currency", "number")
-
-
-def _must_be_among(name: str, known: list[str], key: str, kind: str) -> None:
-    if name not in known:
-        remedy = suggestion(name, known) if known else "Add one."
-        raise ValueError(f"{key} names '{name}', which is not {kind} of this type. {remedy}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -113,7 +139,7 @@ class Policy(TypeDefaults):
     """`types` is the policy as written. Work from `document_types`, where defaults have been handed down."""
 
     name: str = "policy"
-    types: dict[str, TypeSpec] = Field(min_length=1)
+    types: dict[Name, TypeSpec] = Field(min_length=1)
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:

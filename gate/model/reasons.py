@@ -5,11 +5,22 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from gate.model.totals import Sum, describe_not_checkable
 from gate.values.record import Record
+
+_LONGEST_TEXT_SHOWN = 200
 
 
 def percent(share: float) -> str:
     return f"{share * 100:.3g}%"
+
+
+def shortened(text: str) -> str:
+    return text[:_LONGEST_TEXT_SHOWN]
+
+
+def place_of(field: str, row: int | None, column: str | None) -> str:
+    return field + (f" row {row}" if row else "") + (f", {column}" if column else "")
 
 
 class BaseReason(Record):
@@ -34,11 +45,7 @@ class ValueReason(BaseReason):
 
     @property
     def place(self) -> str:
-        return (
-            self.field
-            + (f" row {self.row}" if self.row else "")
-            + (f", {self.column}" if self.column else "")
-        )
+        return place_of(self.field, self.row, self.column)
 
 
 class BelowThreshold(BaseReason):
@@ -117,9 +124,14 @@ class AmbiguousValue(ValueReason):
 class NotInSource(ValueReason):
     code: Literal["not_in_source"] = "not_in_source"
     text: str
+    on_retry: bool = Field(default=False, exclude_if=lambda on_retry: not on_retry)
+    """The value is held because no earlier attempt is known to have given it."""
 
     def describe(self) -> str:
-        return f"{self.place} is '{self.text}', which must be in the document's text and was not found there."
+        must = "came with a retry, so must" if self.on_retry else "must"
+        return (
+            f"{self.place} is '{self.text}', which {must} be in the document's text and was not found there."
+        )
 
 
 class SharedReason(BaseReason):
@@ -132,25 +144,29 @@ class SharedReason(BaseReason):
         return self.fields or super().named_fields
 
 
-class TotalMismatch(SharedReason):
+class TotalMismatch(SharedReason, Sum):
     code: Literal["total_mismatch"] = "total_mismatch"
     stated_total: Decimal
     calculated_total: Decimal
 
     def describe(self) -> str:
-        return f"The lines come to {self.calculated_total}, but the stated total is {self.stated_total}."
+        return self.describe_mismatch()
 
 
 class TotalNotCheckable(SharedReason):
     code: Literal["total_not_checkable"] = "total_not_checkable"
     why: str
+    malformed: bool = Field(default=False, exclude_if=lambda malformed: not malformed)
+    """An amount is in a form that cannot be added, as against absent or ambiguous."""
 
     def describe(self) -> str:
-        return f"The total cannot be checked: {self.why}."
+        return describe_not_checkable(self.why)
 
 
 class RuleFailed(SharedReason):
     code: Literal["rule_failed"] = "rule_failed"
+    row: int | None = Field(default=None, exclude_if=lambda row: row is None)
+    column: str | None = Field(default=None, exclude_if=lambda column: column is None)
     rule: str
     message: str
 

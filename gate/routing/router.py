@@ -20,10 +20,13 @@ from gate.model.reasons import (
 from gate.model.stratum import CellKey, Stratum
 from gate.routing.compatibility import require_compatible
 from gate.routing.field_records import field_records, unread_records
+from gate.routing.loop import Decider
+from gate.routing.retry import consider_retry, numbered_after
+from gate.routing.retry_changes import check_changes
 from gate.routing.scoring import StratumScorer
 
 
-class Gate:
+class Gate(Decider):
     """Routes extractions. Without a calibration it clears nothing. Safe to share between threads."""
 
     def __init__(self, policy: Policy, calibration: Calibration | None = None) -> None:
@@ -48,10 +51,13 @@ class Gate:
     ) -> Decision:
         """Send one document to auto-accept, retry or review.
 
+        `previous` holds the decisions on this document's earlier attempts.
         A malformed record raises `InputError`. Any fault after that ends in review, with a reason.
         """
         if not isinstance(extraction, Extraction):
             extraction = Extraction.parse(extraction)
+        extraction = numbered_after(extraction, previous)
+        earlier = [decision for decision in previous if decision.attempt < extraction.attempt]
         stratum = self.policy.stratum_of(extraction)
         heading = {
             "decision_id": extraction.content_digest(),
@@ -65,7 +71,9 @@ class Gate:
         reasons: list[Reason]
         if inspector := self._inspectors.get(extraction.type):
             try:
-                outcome = self._judge(inspector.inspect(extraction), stratum, suspended, duplicate_of)
+                outcome = self._judge(
+                    inspector.inspect(extraction), stratum, earlier, suspended, duplicate_of
+                )
                 return Decision.model_validate(heading | outcome)
             except Exception as error:
                 reasons = [GateFault(error=f"{type(error).__name__}: {error}")]
@@ -79,10 +87,13 @@ class Gate:
         self,
         inspection: Inspection,
         stratum: Stratum,
+        earlier: Sequence[Decision],
         suspended: Collection[CellKey],
         duplicate_of: str | None,
     ) -> dict[str, Any]:
         reasons = list(inspection.reasons)
+        if inspection.extraction.attempt > 1:
+            reasons += check_changes(inspection, earlier)
         if duplicate_of is not None and inspection.document_type.hold_duplicates:
             reasons.append(PossibleDuplicate(duplicate_of=duplicate_of))
         records, key = field_records(inspection), stratum.key
@@ -109,5 +120,11 @@ class Gate:
             why = "the gate has no calibration"
             reasons += [NotCertified(field=name, blank=field.blank, why=why) for name, field in gated.items()]
 
-        route = Route.REVIEW if reasons else Route.AUTO_ACCEPT
-        return {"route": route, "fields": records, "totals": inspection.totals, "reasons": reasons}
+        feedback, stops = consider_retry(inspection, reasons, earlier)
+        return {
+            "route": Route.RETRY if feedback else Route.REVIEW if reasons else Route.AUTO_ACCEPT,
+            "fields": records,
+            "totals": inspection.totals,
+            "reasons": [*reasons, *stops],
+            "feedback": feedback,
+        }

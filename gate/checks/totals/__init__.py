@@ -1,0 +1,1 @@
+"""Sum the lines, and compare the result with the stated total."""

@@ -1,0 +1,56 @@
+"""Hold what a retry changed without support in the source: a model under pressure will invent what passes."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import reduce
+from operator import and_
+
+from gate.checks.inspection import Inspection
+from gate.checks.values import ReadValue
+from gate.model.decision import Decision, FieldDecision, Route, ValueRecord
+from gate.model.reasons import NotInSource, Reason, RuleFailed, shortened
+from gate.values.readers import read
+from gate.values.spec import FieldSpec
+
+
+def check_changes(inspection: Inspection, earlier: Sequence[Decision]) -> Iterator[Reason]:
+    """Where the first answer is unknown, any value may have been changed, so each must be in the source."""
+    # An attempt that was retried in its turn has passed this check, so it can speak for those before it.
+    baseline = earlier if any(past.attempt == 1 or past.route is Route.RETRY for past in earlier) else ()
+    totals = inspection.document_type.totals
+    summed = set(totals.amounts) if totals and totals.on_mismatch == "review" else set()
+    lines = (totals.table, totals.column) if totals and summed else ("", "")
+    for name, field in inspection.fields.items():
+        if not (field.spec.gated or name in summed or name == lines[0]):
+            continue
+        before = [past.fields.get(name, FieldDecision()) for past in baseline]
+        if field.blank and any(record.provenance for past in before for _, record in _records(past)):
+            message = f"{name} is now blank, and an earlier attempt gave a value that is in the document"
+            yield RuleFailed(field=name, rule="dropped_on_retry", message=message)
+        unchanged = reduce(and_, [_given(field.spec, past) for past in before]) if before else Counter()
+        for row, column, value in field.scalars():
+            holds = (field.spec.gated and value.spec.gated) or name in summed or (name, column) == lines
+            if holds and value.reading.status == "ok" and not _is_supported(value, column, unchanged):
+                text = shortened(value.reading.text)
+                yield NotInSource(field=name, row=row, column=column, text=text, on_retry=True)
+
+
+def _is_supported(value: ReadValue, column: str | None, unchanged: Counter[tuple[str | None, str]]) -> bool:
+    key = column, value.reading.key
+    unchanged[key] -= 1
+    return unchanged[key] >= 0 or value.found
+
+
+def _given(spec: FieldSpec, past: FieldDecision) -> Counter[tuple[str | None, str]]:
+    """Count an earlier attempt's values by column, so that moving a row changes nothing."""
+    return Counter(
+        (column, reading.key)
+        for column, record in _records(past)
+        if (reading := read(spec.columns.get(column or "", spec), record.raw)).status == "ok"
+    )
+
+
+def _records(field: FieldDecision) -> Iterator[tuple[str | None, ValueRecord]]:
+    if field.rows is not None:
+        return (cell for row in field.rows for cell in row.items())
+    return ((None, item) for item in field.items or [field])
