@@ -20,60 +20,21 @@ _TIME = re.compile(
     r"(?: ?[-+]\d\d?(?::?\d\d)?(?![-./\d]))?(?: \([a-z]{2,5}\))?"
     r"|(?:午前|午後|上午|下午|오전|오후)? ?\d\d? ?[時时点시](?: ?\d\d? ?[分분])?(?: ?\d\d? ?[秒초])?"
 )
+_HAS_TIME = re.compile(r"[:時时点시]|\dh|[\d ][ap]\.?m|uhr")
 _ISO_BASIC = re.compile(r"\d{8}t\d{4}[-+\d.:z]*|\d{4}-?w\d\d-?\d")
-_TOKEN = re.compile(
-    rf"('?\d+)((?:st|nd|rd|th|er|re|o|a|e|ste|de|\.o|-?го)\b|°)?|({locales.WORD})|([^-.,/()' ،、])"
-)
+_ORDINAL = r"(?:st|nd|rd|th|er|re|o|a|e|ste|de|\.o|-?го| (?:st|nd|rd|th))\b|°"
+_TOKEN = re.compile(rf"('?\d+)({_ORDINAL})?|({locales.WORD})|([^-.,/()' ،、])")
 _LABELLED = re.compile(
     r"(?P<year>\d{2,4}) ?[年년] ?(?P<month>\d\d?) ?[月월] ?(?P<day>\d\d?) ?[日일号號]?"
     r"(?: ?\(?(?:[月火水木金土日](?:曜日?)?|(?:星期|周|週)[一二三四五六日天]|[월화수목금토일](?:요일)?)\)?)?"
 )
-_FILLERS = frozenset(
-    [
-        "the",
-        "this",
-        "day",
-        "of",
-        "on",
-        "at",
-        "de",
-        "del",
-        "di",
-        "du",
-        "le",
-        "el",
-        "il",
-        "den",
-        "dem",
-        "der",
-        "am",
-        "um",
-        "vom",
-        "a",
-        "as",
-        "alle",
-        "las",
-        "em",
-        "om",
-        "kl",
-        "г",
-        "года",
-        "году",
-        "r",
-        "roku",
-        "ngay",
-        "thang",
-        "nam",
-        "tanggal",
-        "tgl",
-        "พศ",
-        "ที่",
-    ]
+_FILLER_WORDS = (
+    "the this day of on at de del di du le el il den dem der am um vom a as alle las em om kl г года году "
+    "r roku ngay thang nam tanggal tgl พศ ที่"
 )
-_ROMAN_MONTHS = {
-    name: {n}
-    for n, name in enumerate(["i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x", "xi", "xii"], 1)
-}
+_FILLERS = frozenset(_FILLER_WORDS.split())
+_ROMAN_NUMERALS = "i ii iii iv v vi vii viii ix x xi xii"
+_ROMAN_MONTHS = {name: {month} for month, name in enumerate(_ROMAN_NUMERALS.split(), 1)}
 _NOT_A_DATE = "is not one whole date"
 _IMPOSSIBLE = "is not a day in the calendar"
 
@@ -105,7 +66,9 @@ class DateReader:
             return self._read_numeric(numeric, text)
         if _ISO_BASIC.fullmatch(folded):
             return _read_iso(text)
-        rest = in_western_years(_TIME.sub(" ", folded, count=1).strip())
+        rest = in_western_years(
+            _TIME.sub(" ", folded, count=1).strip() if _HAS_TIME.search(folded) else folded
+        )
         if labelled := _LABELLED.fullmatch(rest):
             return _reading(text, [self._date(*labelled.groups())])
         return self._read_words(rest, text)
@@ -113,7 +76,7 @@ class DateReader:
     def months_named(self, word: str, *, any_language: bool = True) -> set[int] | None:
         """Return the months that a folded word may name. The field's language comes first."""
         key = locales.word_key(word)
-        for calendar in self._calendars(any_language):
+        for calendar in self._calendars(any_language and locales.may_be_a_common_month(key)):
             if key in calendar.months:
                 return calendar.months[key]
         return None

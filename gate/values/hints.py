@@ -16,7 +16,7 @@ _LOCALE_BY_DECIMAL_MARK = {".": 'locale = "en_US"', ",": 'locale = "de_DE"'}
 
 
 def suggested_setting(spec: FieldSpec, raws: Iterable[object]) -> str | None:
-    """Return a policy line such as 'date_order = "DMY"', or None where the values point nowhere or both ways."""
+    """Return a policy line such as 'date_order = "DMY"', or None if the values point no one way."""
     readings = [read(spec, raw) for raw in raws if isinstance(raw, str)]
     if spec.type == "date":
         order = _clear_majority(map(_date_order_shown, readings))

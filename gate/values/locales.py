@@ -13,8 +13,15 @@ _COMMON_LANGUAGES = (
     "de de_AT fr es it pt nl sv da nb fi pl cs sk hr sl hu ro bg el tr ru uk id ms ar he hi th"
 )
 _ACCENTS = re.compile("[\u0300-\u036f]")
+# Loading those takes a third of a second, so an ASCII word must first begin like one of their months.
+_COMMON_MONTH_STARTS = (
+    "abr ago agt agu aou apr ara aug avg avr bre cer cvc cvn cze dec des dez dic dis dub eki elo ene eyl "
+    "feb fev gen giu gru haz hei hel huh ian iul iun jae jan jou jui jul jun kas kes kol kve kwi led lip "
+    "lis lok lug lut maa mac mae mag mai maj mar may mei mrt mrz nis noi nop nov oca oct ogo okt ott out "
+    "ozu paz pro rij ruj sep set sie sij srp stu sty sub svi syy sze tam tem tou tra uno vel wrz zar"
+)
 # Words of a date: letters with their vowel signs, and the dots of Thai abbreviations.
-WORD = r"(?:[\u0e01-\u0e4e][\u0e01-\u0e4e.]*|(?:[^\W\d_]|[\u0300-\u036f\u0900-\u0963\u0980-\u0dff׳])+)"
+WORD = r"(?:[\u0e01-\u0e4e][\u0e01-\u0e4e.]*+|(?:[^\W\d_]++|[\u0300-\u036f\u0900-\u0963\u0980-\u0dff׳])++)"
 _UNLISTED_MONTHS = {"maerz": 3, "mrz": 3, "jaenner": 1, "setiembre": 9, "fev": 2, "nopember": 11, "agt": 8}
 
 
@@ -32,6 +39,10 @@ def word_key(folded: str) -> str:
     if folded.isascii():
         return folded
     return _ACCENTS.sub("", normalised("NFD", folded)).replace(".", "").replace("ı", "i")
+
+
+def may_be_a_common_month(key: str) -> bool:
+    return not key.isascii() or (len(key) > 2 and key[:3] in _COMMON_MONTH_STARTS)
 
 
 def language_of(locale: str | None) -> str | None:

@@ -11,8 +11,10 @@ MOST_DIGITS = 60
 EXACT = Context(prec=4 * MOST_DIGITS)
 """Wide enough for any numeral, whatever context the embedding program has set."""
 
-_MARK = re.compile(r"(\D)")
-_GROUPED = re.compile(r"[1-9]\d{0,2}(?:(\D)\d{3}(?:\1\d{3})*|(?<!\d{3})(,)(?:\d\d,)+\d{3})")
+_PLAIN = re.compile(r"\d+(?:\.\d\d?)?")
+_LAST_MARK = re.compile(r"(\D)(?=\d*\Z)")
+_WITHOUT_MARKS = str.maketrans("", "", ".,' ٫٬")
+_GROUPED = re.compile(r"[1-9]\d{0,2}(?:([.,' ٬])\d{3}(?:\1\d{3})*|(?<!\d{3})(,)(?:\d\d,)+\d{3})")
 _GROUPED_ANYHOW = re.compile(r"[1-9]\d*(?:[.,]\d{3})+")
 
 _POWERS = {
@@ -71,29 +73,31 @@ def numeral_values(numeral: str, style: NumberStyle) -> tuple[Decimal, ...]:
 
     Of two, the first takes the point as the decimal mark and the second the comma.
     """
-    if len(numeral) > MOST_DIGITS:
+    if len(numeral) > MOST_DIGITS or not numeral[-1:].isdecimal():
         return ()
-    if numeral.isdecimal():
+    if _PLAIN.fullmatch(numeral):
         return (Decimal(numeral),)
-    *before, mark, fraction = _MARK.split(numeral)
-    digits = "".join(before[::2])
-    if len(fraction) == 3 and style.three_digits_group and _GROUPED_ANYHOW.fullmatch(numeral):
+    whole, mark, fraction = _LAST_MARK.split(numeral)
+    digits = whole if whole.isdecimal() else whole.translate(_WITHOUT_MARKS)
+    may_group = len(fraction) == 3
+    if may_group and style.three_digits_group and _GROUPED_ANYHOW.fullmatch(numeral):
         return (Decimal(digits + fraction),)
-    grouped = Decimal(digits + fraction) if _GROUPED.fullmatch(numeral) else None
-    if mark not in ".,٫" or not fraction or not _is_whole_part(before, mark, style):
+    grouped = Decimal(digits + fraction) if may_group and _GROUPED.fullmatch(numeral) else None
+    if digits != whole:
+        if grouped is not None:
+            return (grouped,)
+        # One mark can both group and set off decimals, as in "25.000.00", only where max_decimals says so.
+        is_decimal_mark = not may_group if style.three_digits_group else mark not in whole
+        if not is_decimal_mark or not _GROUPED.fullmatch(whole):
+            return ()
+    if mark not in ".,٫":
         return () if grouped is None else (grouped,)
     fractional = Decimal(f"{digits}.{fraction}")
     if grouped is None or mark in ("٫", style.decimal_mark):
-        return (fractional,) if len(before) == 1 or grouped is None else (grouped,)
+        return (fractional,)
     if style.decimal_mark:
         return (grouped,)
     return (fractional, grouped) if mark == "." else (grouped, fractional)
-
-
-def _is_whole_part(parts: list[str], mark: str, style: NumberStyle) -> bool:
-    if len(parts) == 1:
-        return True
-    return (parts[1] != mark or style.three_digits_group) and bool(_GROUPED.fullmatch("".join(parts)))
 
 
 def scaled(number: Decimal, power: int) -> Decimal:

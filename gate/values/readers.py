@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from datetime import date
 from decimal import Decimal
+from functools import partial
 
 from gate.values.characters import clean
 from gate.values.dates import DateReader, DateStyle
@@ -14,29 +15,8 @@ from gate.values.spec import FieldSpec
 from gate.values.words import ChoiceReader, TextStyle, read_boolean
 
 # For text these are values: NA is Namibia, and None a surname.
-_BLANK_MARKERS = frozenset(
-    [
-        "",
-        "-",
-        "--",
-        "---",
-        "n/a",
-        "n/a.",
-        "n.a.",
-        "n.a",
-        "na",
-        "#n/a",
-        "none",
-        "null",
-        "nil",
-        "not applicable",
-        "not available",
-        "not specified",
-        "not provided",
-        "not stated",
-        "not found",
-        "not present",
-    ]
+_BLANK_MARKER = re.compile(
+    r"-*|#?n ?[/.]? ?a\.?|none|null|nil|not (?:applicable|available|specified|provided|stated|found|present)"
 )
 _LONGEST_INTEGER_BITS = 2000
 
@@ -71,7 +51,7 @@ class FieldReader:
         if not text:
             return BLANK
         reading = self._read_text(text)
-        return BLANK if reading.status == "invalid" and reading.key in _BLANK_MARKERS else reading
+        return BLANK if reading.status == "invalid" and _BLANK_MARKER.fullmatch(reading.key) else reading
 
 
 def _text_reader(spec: FieldSpec) -> Callable[[str], Reading]:
@@ -87,7 +67,7 @@ def _text_reader(spec: FieldSpec) -> Callable[[str], Reading]:
         case "enum":
             return ChoiceReader(spec.values, TextStyle.of(spec)).read
         case "table":
-            return lambda text: unreadable(text, "is one value, where a list of rows belongs")
+            return partial(unreadable, problem="is one value, where a list of rows belongs")
 
 
 def _as_text(raw: object) -> str | None:

@@ -14,23 +14,30 @@ _MARK = "[-./‐‑–－／．]"
 _GAP = r"\s{0,20}+"
 _YEAR = r"(?:1[89]|2[015]|(?![0-9])\d\d)\d\d(?![.,]?\d)"
 _SHORT_YEAR = rf"['’]?\d\d(?![.,:/]?\d|,? {_YEAR}|st|nd|rd|th)"
-_ORDINAL = r"(?:(?i:ste?|nd|rd|th|er|de|\.?[º°]|-го)(?![^\W\d_]))?+"
+_ORDINAL = r"(?: ?(?i:ste?|nd|rd|th|er|de|\.?[º°]|-го)(?![^\W\d_]))?+"
 _TIME = r"\d\d?:\d\d"
-_LINK = rf"(?:(?i:day{_GAP}of|of|del?)\s{_GAP}|d['’]|พ\.ศ\. ?)?"
-_BETWEEN = rf"(?:{_MARK}|,)?{_GAP}"
-_AFTER_FIRST_NUMBER = (
-    rf" ?(?P<mark>{_MARK}) ?\d\d? ?(?P=mark) ?(?:\d{{4}}|\d\d?)(?:(?!\d|(?P=mark)\d|[.,]\d\d\b)|(?=-?{_TIME}))",
-    r"(?<=\d{4})\d{4}(?![.,]?\d)(?P<compact>)",
-    r" ?[年년] ?\d\d? ?[月월] ?\d\d? ?[日일号號]",
-    r" tháng \d\d?(?:,| năm) \d{4}",
-    rf"(?<!\d{{3}}){_ORDINAL}{_BETWEEN}{_LINK}(?P<month>(?>{WORD}))\.?"
-    rf"(?:{_BETWEEN}{_LINK}(?P<year>{_YEAR})|(?:{_MARK}|,)? ?{_SHORT_YEAR})",
-    rf"(?<=\d{{4}})(?:{_MARK}| m\.)? ?(?P<month_after_year>(?>{WORD})){_MARK}? ?\d\d?(?![.,:]?\d)",
-    rf"(?<!\d{{3}}){_ORDINAL}(?:(?: ?,|{_MARK}|\s){_GAP}{_YEAR}|(?:, ?|[-/]){_SHORT_YEAR})(?P<month_first>)",
+_LINK = rf"(?:(?i:day{_GAP}of|of|del?)\s{_GAP}|d['’]|พ\.ศ\. ?)?+"
+_BETWEEN = rf"(?:{_MARK}| ?,)?+{_GAP}"
+_NUMERIC = (
+    rf" ?+(?P<mark>{_MARK}) ?+\d\d?+ ?+(?P=mark) ?+(?:\d{{4}}|\d\d?)"
+    rf"(?:(?!\d|(?P=mark)\d|[.,]\d\d\b)|(?=-?{_TIME}))"
 )
-_DATES = re.compile(rf"\d(?<!\d\d)\d{{0,3}}+(?:{'|'.join(_AFTER_FIRST_NUMBER)})")
-_MONTH_BEFORE = re.compile(rf"(?<![^\W\d_])((?>{WORD}))(?:{_MARK})?{_GAP}(?:the )?\Z")
-_ERA_BEFORE = re.compile(rf"(?:(?:{ERA_NAMES}) ?|\b[RHS](?=\d\d?[.年]))(?=\d)")
+_LABELLED = r" ?+(?:[年년] ?\d\d? ?[月월] ?\d\d? ?[日일号號]|tháng \d\d?(?:,| năm) \d{4})"
+_COMPACT = r"\d{4}(?![.,]?\d)(?P<compact>)"
+_MONTH_DAY = rf"(?:{_MARK}| m\.)? ?(?P<month_after_year>{WORD}){_MARK}? ?\d\d?(?![.,:]?\d)"
+_MONTH_YEAR = (
+    rf"{_BETWEEN}{_LINK}(?P<month>{WORD})\.?+"
+    rf"(?:{_BETWEEN}{_LINK}(?P<year>{_YEAR})|(?:{_MARK}|,)?+ ?+{_SHORT_YEAR})"
+)
+_YEAR_ALONE = rf"(?:(?: ?,|{_MARK}|\s){_GAP}{_YEAR}|(?:, ?|[-/]){_SHORT_YEAR})(?P<month_first>)"
+# Each match starts at a digit, which the regex engine skips to quickly. Amounts are turned away first.
+_DATES = re.compile(
+    r"\d(?<!\d\d)(?<!\d[.:]\d)\d{0,3}+(?!\.\d\d\s[^-./]|:)"
+    rf"(?:{_NUMERIC}|{_LABELLED}|(?<=\d{{4}})(?:{_COMPACT}|{_MONTH_DAY})"
+    rf"|(?<!\d{{3}}){_ORDINAL}(?:{_MONTH_YEAR}|{_YEAR_ALONE}))"
+)
+_MONTH_BEFORE = re.compile(rf"(?<![^\W\d_])({WORD})(?:{_MARK})?{_GAP}(?:the )?\Z")
+_ERA_BEFORE = re.compile(rf"(?:(?:{ERA_NAMES}) ?|\b[RHS])\Z")
 _HAN_NUMBER = rf"[{HAN_DIGITS}\d]{{1,4}}"
 _SPELT_DATES = re.compile(
     rf"(?:{ERA_NAMES})?(?:元|[{HAN_DIGITS}]{{1,4}})年{_HAN_NUMBER}月{_HAN_NUMBER}[日号號]"
@@ -74,20 +81,20 @@ class DateScanner:
         if match["month_first"] is not None:
             month = _MONTH_BEFORE.search(page, max(0, start - 24), start)
             return month.start() if month and self._is_month(month[1], any_language=False) else None
-        before = page[max(0, start - 2) : start]
-        if before[:1].isdecimal() and before[1:] in (match["mark"], ".", ":"):
-            return None
         if word := match["month"] or match["month_after_year"]:
-            any_language = bool(match["year"]) or not word.isascii()
-            is_roman = word.isupper() and not word.strip("IVX") and bool(match["year"])
+            has_year = match["year"] is not None
+            is_roman = has_year and not word.strip("IVX")
+            any_language = has_year or not word.isascii()
             return start if is_roman or self._is_month(word, any_language=any_language) else None
+        before = page[max(0, start - 2) : start]
         if match["compact"] is not None:
             return None if before[-1:].isascii() and before[-1:].isalpha() else start
-        if before.strip():
-            for era in _ERA_BEFORE.finditer(page, max(0, start - 5), start + 3):
-                if era.end() == start:
-                    return era.start()
-        return start
+        if before[:1].isdecimal() and before[1:] == match["mark"]:
+            return None
+        era = _ERA_BEFORE.search(page, max(0, start - 5), start)
+        return era.start() if era and (not era[0].isascii() or match["mark"] in (".", None)) else start
 
     def _is_month(self, word: str, *, any_language: bool) -> bool:
-        return len(word) > 2 and bool(self._reader.months_named(fold(clean(word)), any_language=any_language))
+        if word.isascii():
+            return len(word) > 2 and bool(self._reader.months_named(word.lower(), any_language=any_language))
+        return bool(self._reader.months_named(fold(clean(word)), any_language=any_language))

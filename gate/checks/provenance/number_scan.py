@@ -18,6 +18,7 @@ _LETTER = r"[^\W\d_\u0e00-\u0eff\u1100-\u11ff\u2e80-\ud7ff\uf900-\ufaff]"
 _CURRENCY = rf"(?:[A-Z]{{0,2}}[{_SIGNS}]|[A-Za-z]{{1,3}}\.?)"
 _RUN = rf"\d\d*+(?:[{_DASHES}{_MARKS}:/]\d++)*+"
 _SPACED = re.compile(r"\d{1,3}(?: \d{3}(?!\d)){1,5}+(?:[.,]\d\d?)?+(?![-.,:/]?\d)")
+_PARTING = re.compile(f"[{_DASHES}:/]")
 _PART = re.compile(rf"[^{_DASHES}:/]+")
 _OPENING = re.compile(
     rf"(?P<sign>[{_DASHES}(（△▲])(?P<gap> ?)(?:(?P<currency>{_CURRENCY}) ?)?(?P<point>[.,]?)\Z"
@@ -27,8 +28,9 @@ _CLOSING = re.compile(rf" ?(?:{_CURRENCY}|%)? ?[)）]")
 _TRAILING_MINUS = re.compile(rf"[{_DASHES}](?![{_DASHES}\w])")
 _SPELT_OUT = re.compile(r"(?i)(?:dollars?|euros?|pounds?|rupees|francs|cents|only|/100|sum of|percent)\s*\Z")
 _PERCENT = re.compile("[%％٪]")
-_WORD_BEFORE = re.compile(rf"(\d?)({_LETTER}+)([{_DASHES}]?)\Z")
-_CODE_GOES_ON = re.compile(rf"(?![xX]\d){_LETTER}+\d|[½¼¾⅓⅔⅛²³]")
+_WORD_BEFORE = re.compile(rf"[{_DASHES}]?({_LETTER}+)(\d?)")  # Matched on reversed text.
+_BEFORE_A_BARE_MARK = f" \n\t({_DASHES}{_SIGNS}"
+_CODE_GOES_ON = re.compile(rf"(?![xX]\d|[eE]\d\d?\b){_LETTER}++\d|[½¼¾⅓⅔⅛²³]")
 _DIGIT_ON_LINE = re.compile(r"[^\d\n]{0,80}\d")
 _PLACE_NAMES = frozenset({"mill", "lac"})
 
@@ -58,9 +60,10 @@ class NumberScanner:
             rf"|(?:[kK]|(?P<unit>(?i:mm?|b|tn))|[eE][-+]?\d\d?)(?!\w)"
         )
         initials = "".join(sorted({c for word in words for c in (word[0], word[0].upper())}))
-        # The empty group matches for a number that nothing beside it can change, which is most of them.
+        # The empty group matches where nothing after the digits can change their meaning, as is usual.
         self._numbers = re.compile(
-            rf"({_RUN})(?:(?=\n|\Z| (?!\d{{3}}(?!\d)|(?=[{initials}])(?i:{spelt})))())?"
+            rf"({_RUN})(?:(?=[\n,.%:;*)]|\Z| (?!\d{{3}}(?!\d)|(?=[{initials}])(?i:{spelt}))"
+            rf"|(?![{_DASHES}{initials}eE½¼¾⅓⅔⅛²³ \xa0]|{_LETTER}++\d))())?"
         )
         self._values = lru_cache(maxsize=8192)(self._read_numeral)
 
@@ -73,32 +76,36 @@ class NumberScanner:
             start, end = match.span()
             if start < taken:
                 continue
-            stands_alone = match.lastindex == 2 and page[start - 1 : start] in " \n" and start not in signed
-            if stands_alone and (values := values_of(match[1])):
+            run, ends_plainly = match.groups()
+            values = values_of(run)
+            if not values:
+                if "." in run or "," in run:
+                    found += [Candidate(page_number, *part) for part in self._amounts_in_run(run, start)]
+                continue
+            if start and page[start - 1] not in " \n$:":
+                if _follows_a_code(page, start, run):
+                    continue
+                if run.isdecimal() and _has_bare_mark(page, start):
+                    start -= 1
+                    values, ends_plainly = values_of(page[start:end]), None
+            if ends_plainly is not None and start not in signed:
                 for value in values:
                     found.append(new(Candidate, (page_number, start, end, value)))
-                continue
-            readings, taken = self._in_context(page, start, end, start in signed)
-            for reading in readings:
-                found.append(new(Candidate, (page_number, *reading)))
+            elif not (run.isdecimal() and _CODE_GOES_ON.match(page, end)):
+                readings, taken = self._in_context(page, start, end, values, match.start() in signed)
+                for reading in readings:
+                    found.append(new(Candidate, (page_number, *reading)))
         return found
 
     def _read_numeral(self, numeral: str) -> tuple[Decimal, ...]:
+        if _PARTING.search(numeral):
+            return ()
         return numeral_values(numeral if numeral.isascii() else plain(clean(numeral)), self._style)
 
     def _in_context(
-        self, page: str, start: int, end: int, signed: bool
+        self, page: str, start: int, end: int, values: tuple[Decimal, ...], signed: bool
     ) -> tuple[list[tuple[int, int, Decimal]], int]:
         """Return the readings of one run of digits, and the offset up to which they use the page."""
-        run = page[start:end]
-        values = self._values(run)
-        if not values:
-            return list(self._amounts_in_run(run, start)), end
-        if _is_in_a_code(page, start, end):
-            return [], end
-        if _has_bare_mark(page, start) and run.isdecimal():
-            start -= 1
-            values = self._values(page[start:end])
         ends = [(end, values)]
         taken = end
         if (spaced := _SPACED.match(page, start)) and (grouped := self._values(spaced[0])):
@@ -129,8 +136,6 @@ class NumberScanner:
 
     def _amounts_in_run(self, run: str, start: int) -> Iterator[tuple[int, int, Decimal]]:
         """Find the amounts in "10.00-15.00" or "2:15.00", and none in a date, time or phone number."""
-        if "." not in run and "," not in run:
-            return
         parts = list(_PART.finditer(run))
         amounts = [part for part in parts if not part[0].isdecimal()]
         if len(parts) == 2 or len(amounts) == len(parts):
@@ -139,24 +144,22 @@ class NumberScanner:
                     yield start + part.start(), start + part.end(), value
 
 
-def _is_in_a_code(page: str, start: int, end: int) -> bool:
+def _follows_a_code(page: str, start: int, run: str) -> bool:
     """Tell INV-2041, A4 and 1O5.00 from RM9, 2x3 and an amount that OCR ran into its label."""
-    is_whole = page[start:end].isdecimal()
-    if is_whole and _CODE_GOES_ON.match(page, end) and page[end] not in "eE":
-        return True
-    if not start or not (page[start - 1].isalpha() or page[start - 1] in _DASHES):
+    word = _WORD_BEFORE.match(page[max(0, start - 6) : start][::-1])
+    if word is None:
         return False
-    word = _WORD_BEFORE.search(page, max(0, start - 6), start)
-    if word is None or word[2] in "xX" or (is_common_sign(word[2]) and not word[1]):
-        return False
-    return is_whole or (bool(word[1]) and len(word[2]) == 1)
+    letters, digit = word.groups()
+    if not run.isdecimal():
+        return bool(digit) and len(letters) == 1 and letters not in "xX"
+    # R is the rand, but far more often starts a receipt number.
+    is_money = len(letters) > 1 and not digit and is_common_sign(letters[::-1])
+    return not is_money and letters not in "xX"
 
 
 def _has_bare_mark(page: str, start: int) -> bool:
     """Tell ".50" from "Rs.50" and from a row of dots."""
-    if not start or page[start - 1] not in ".,":
-        return False
-    return page[max(0, start - 2) : start - 1] in f" \n\t({_DASHES}{_SIGNS}"
+    return page[start - 1] in ".," and page[max(0, start - 2) : start - 1] in _BEFORE_A_BARE_MARK
 
 
 def _is_surely_one_number(page: str, spaced: re.Match[str]) -> bool:
@@ -184,10 +187,11 @@ def _signs(page: str, start: int, end: int, signed: bool) -> list[tuple[int, int
         return [negative, positive] if is_aside else [negative]
     before = page[max(0, first - 2) : first]
     # A rule of dashes, or a range such as "$5-$9" or "5 - 9".
-    if before.endswith(tuple(_DASHES)) or (before.rstrip(" ") if opening["gap"] else before)[-1:].isdecimal():
+    last = (before.rstrip(" ") if opening["gap"] else before)[-1:]
+    if before.endswith(tuple(_DASHES)) or last.isdecimal():
         return [positive]
     negative = (first, end, True)
     # In "Total - 5.00" and "Total-5.00" the dash may be a sign or only a dash.
-    word = _WORD_BEFORE.search(page, max(0, first - 6), first)
-    is_doubtful = opening["gap"] or (word is not None and not is_common_sign(word[2]))
+    word = _WORD_BEFORE.match(page[max(0, first - 6) : first][::-1])
+    is_doubtful = opening["gap"] or (word is not None and not is_common_sign(word[1][::-1]))
     return [negative, positive] if is_doubtful else [negative]

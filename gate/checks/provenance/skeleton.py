@@ -72,7 +72,7 @@ class Skeleton:
         self._index: tuple[list[str], list[int]] | None = None
 
     def word_starts(self, needle: str, limit: int) -> list[int]:
-        """Return where `needle` stands at the start of a word, in order: any `limit` places, if there are more."""
+        """Return up to `limit` places where `needle` stands at the start of a word, in order."""
         self._searches += 1
         if self._searches > _SEARCHES_BEFORE_INDEXING:
             return self._look_up(needle, limit)
