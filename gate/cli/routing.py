@@ -1,0 +1,82 @@
+"""What the commands that route have in common."""
+
+import os
+import select
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, TypeVar
+
+import typer
+
+from gate.cli.common import warn
+from gate.errors import InputError
+
+if TYPE_CHECKING:
+    from gate.routing.router import Gate
+
+T = TypeVar("T")
+_COUNT_BETWEEN_LINES = 10_000
+
+Jobs = Annotated[
+    int, typer.Option("--jobs", "-j", min=1, max=256, metavar="N", help="How many cores to decide on.")
+]
+
+
+def load_gate(policy: Path, calibration: Path | None) -> "Gate":
+    from gate.model.calibration import Calibration
+    from gate.model.policy import Policy
+    from gate.routing.router import Gate
+
+    return Gate(Policy.load(policy), Calibration.load(calibration) if calibration else None)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+@contextmanager
+def progress(doing: str) -> Iterator[Callable[[int], None]]:
+    """Yield a function that takes the count so far. A terminal gets a live line."""
+    if sys.stderr.isatty():
+        from rich.console import Console
+        from rich.progress import Progress, SpinnerColumn, TimeElapsedColumn
+
+        columns = (SpinnerColumn(), doing + ": {task.completed:,.0f} documents", TimeElapsedColumn())
+        with Progress(
+            *columns, console=Console(stderr=True), transient=True, redirect_stdout=False
+        ) as display:
+            task = display.add_task(doing, total=None)
+            yield lambda count: display.update(task, completed=count)
+        return
+    shown = 0
+
+    def show(count: int) -> None:
+        nonlocal shown
+        if count >= shown + _COUNT_BETWEEN_LINES:
+            shown = count
+            warn(f"{doing}: {count:,} documents")
+
+    yield show
+
+
+def pausing_with_input(records: Iterable[T]) -> Iterator[T | None]:
+    """Add None wherever standard input runs dry, so that a slow sender is answered without delay."""
+    try:
+        watched = [sys.stdin.fileno()] if os.name == "posix" else []
+    except OSError:
+        watched = []
+    for record in records:
+        yield record
+        if watched and not select.select(watched, [], [], 0)[0]:
+            yield None
+
+
+def refuse_to_overwrite(out: Path, db: str, *inputs: Path | None) -> None:
+    from gate.store.engines import parse_url
+
+    url = parse_url(db)
+    store = Path(url.database) if url.get_backend_name() == "sqlite" and url.database else None
+    if str(out) != "-" and any(path and path.resolve() == out.resolve() for path in (store, *inputs)):
+        raise InputError(f"--out would overwrite {out}, which this command reads. Name another file.")

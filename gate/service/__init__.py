@@ -1,0 +1,1 @@
+"""What needs both the gate and the store."""

@@ -1,0 +1,134 @@
+"""Route a stream of raw records in batches, in order, in flat memory, on one core or several."""
+
+import time
+from collections import deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future
+from functools import partial
+from typing import NamedTuple, Self, TypeAlias
+
+from gate.errors import InputError
+from gate.formats.raw import RawRecord, Refusal
+from gate.formats.reading import ExtractionReader
+from gate.service.drafting import Drafter
+from gate.service.processes import Crew, result_of
+from gate.service.recorder import Recorder
+from gate.store.entries import Entry
+
+BATCH_RECORDS = 1000
+BATCH_BYTES = 8 * 2**20
+BATCH_SECONDS = 1.0
+_CHUNK_RECORDS = 100
+_CHUNK_BYTES = 2**19
+
+Drafted = Entry | Refusal
+Pause: TypeAlias = None
+"""In a stream of records: nothing more is ready, so what is in hand should be stored now."""
+
+
+class Batch(NamedTuple):
+    drafts: list[Entry]
+    refusals: list[Refusal]
+
+
+class Pipeline:
+    """Parses and decides. The caller commits each batch, so that all writing stays in one process."""
+
+    def __init__(self, recorder: Recorder, reader: ExtractionReader, jobs: int = 1) -> None:
+        self._recorder = recorder
+        self._reader = reader
+        self._jobs = jobs
+        self._crew: Crew[list[RawRecord], list[Drafted]] | None = None
+        self._crew_drafter: Drafter | None = None
+        if jobs > 1:
+            self._current_crew()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._crew:
+            self._crew.close()
+
+    def batches(self, records: Iterable[RawRecord | Pause]) -> Iterator[Batch]:
+        drafted = self._draft_here(records) if self._jobs == 1 else self._draft_in_crew(records)
+        batch, size, due = Batch([], []), 0, time.monotonic() + BATCH_SECONDS
+        for item in drafted:
+            if isinstance(item, Entry):
+                batch.drafts.append(item)
+            elif item:
+                batch.refusals.append(item)
+            size += _size(item) if item else 0
+            count = len(batch.drafts) + len(batch.refusals)
+            if count and (
+                not item or count >= BATCH_RECORDS or size >= BATCH_BYTES or time.monotonic() > due
+            ):
+                yield batch
+                batch, size, due = Batch([], []), 0, time.monotonic() + BATCH_SECONDS
+        if any(batch):
+            yield batch
+
+    def _draft_here(self, records: Iterable[RawRecord | Pause]) -> Iterator[Drafted | Pause]:
+        for record in records:
+            yield record and _draft(self._recorder.drafter, self._reader, record)
+
+    def _draft_in_crew(self, records: Iterable[RawRecord | Pause]) -> Iterator[Drafted | Pause]:
+        waiting: deque[Future[list[Drafted]]] = deque()
+        chunk: list[RawRecord] = []
+        # Joined sources can make a short record huge, so chunks follow the size of what came back.
+        chunk_records, chunk_bytes = 2, 0
+        for record in _ending_in_a_pause(records):
+            if record:
+                chunk.append(record)
+                chunk_bytes += len(record.content)
+                if len(chunk) < chunk_records and chunk_bytes < _CHUNK_BYTES:
+                    continue
+            # Enough work is kept waiting for the crew to stay busy during a commit.
+            kept = 4 * self._jobs if record and self._crew_drafter is self._recorder.drafter else 0
+            while len(waiting) > kept:
+                drafted = result_of(waiting.popleft())
+                fitting = _CHUNK_BYTES * len(drafted) // (1 + sum(map(_size, drafted)))
+                chunk_records = max(1, min(_CHUNK_RECORDS, fitting))
+                yield from drafted
+                kept = kept if self._crew_drafter is self._recorder.drafter else 0
+            if chunk:
+                waiting.append(self._current_crew().submit(chunk))
+                chunk, chunk_bytes = [], 0
+            if not record:
+                yield from result_of(waiting.pop()) if waiting else ()
+                yield None
+
+    def _current_crew(self) -> Crew[list[RawRecord], list[Drafted]]:
+        """A suspension or an activation calls for a new crew."""
+        drafter = self._recorder.drafter
+        if self._crew is None or self._crew_drafter is not drafter:
+            if self._crew:
+                self._crew.close()
+            self._crew = Crew(partial(_draft_chunk, drafter, self._reader), self._jobs)
+            self._crew_drafter = drafter
+        return self._crew
+
+
+def _ending_in_a_pause(records: Iterable[RawRecord | Pause]) -> Iterator[RawRecord | Pause]:
+    yield from records
+    yield None
+
+
+def _draft_chunk(drafter: Drafter, reader: ExtractionReader, chunk: list[RawRecord]) -> list[Drafted]:
+    return [_draft(drafter, reader, record) for record in chunk]
+
+
+def _draft(drafter: Drafter, reader: ExtractionReader, record: RawRecord) -> Drafted:
+    try:
+        return drafter.draft(reader.parse(record))[1]
+    except InputError as error:
+        return record.refused(error)
+    except OSError:
+        raise
+    except Exception as error:
+        # One record must never stop the rest, or come back for ever.
+        return record.refused(f"could not be decided: {type(error).__name__}: {error}")
+
+
+def _size(item: Drafted) -> int:
+    return len(item.input_json) + len(item.decision_json) if isinstance(item, Entry) else len(item.raw)

@@ -1,0 +1,1 @@
+"""The audit trail: tables, migrations and queries, on SQLite or PostgreSQL."""

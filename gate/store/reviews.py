@@ -1,0 +1,66 @@
+"""What people decided, kept beside what the gate decided."""
+
+from collections.abc import Iterable, Mapping
+from datetime import datetime
+from typing import Any, Literal, NamedTuple
+
+import orjson
+import sqlalchemy as sa
+
+from gate.store.columns import now
+from gate.store.errors import StoreError
+from gate.store.statements import in_pages, storable
+from gate.store.tables import contents, finals, purges, queue, reviews
+
+Outcome = Literal["accepted", "rejected"]
+_PART = "review/"
+
+
+class Review(NamedTuple):
+    seq: int
+    decision_seq: int
+    reviewer: str
+    reviewed_at: datetime
+    outcome: Outcome
+    audit: bool
+    fields: dict[str, Any] | None
+    """The true value of each field that the person checked. None after a purge."""
+
+
+def add_review(
+    connection: sa.Connection,
+    decision_seq: int,
+    reviewer: str,
+    outcome: Outcome,
+    fields: Mapping[str, Any],
+    *,
+    audit: bool = False,
+    settles: bool = True,
+) -> int:
+    """Store a review and take the decision off the queue. Export hands on one that `settles`."""
+    if connection.scalar(sa.select(sa.exists().where(purges.c.decision_seq == decision_seq))):
+        raise StoreError("This document was purged, so it can no longer be reviewed.")
+    row = {"reviewer": storable(reviewer), "reviewed_at": now(), "outcome": outcome, "audit": audit}
+    seq: int = connection.execute(
+        reviews.insert().values(decision_seq=decision_seq, **row).returning(reviews.c.seq)
+    ).scalar_one()
+    body = orjson.dumps({"format_version": 1, "fields": dict(fields)}, default=str).decode()
+    connection.execute(contents.insert().values(decision_seq=decision_seq, part=f"{_PART}{seq}", body=body))
+    if settles:
+        connection.execute(finals.insert().values(decision_seq=decision_seq, review_seq=seq))
+    connection.execute(queue.delete().where(queue.c.decision_seq == decision_seq))
+    return seq
+
+
+def reviews_of(connection: sa.Connection, decision_seqs: Iterable[int]) -> list[Review]:
+    """The reviews of these decisions, oldest first."""
+    values = sa.and_(
+        contents.c.decision_seq == reviews.c.decision_seq,
+        contents.c.part == _PART + sa.cast(reviews.c.seq, sa.String),
+    )
+    query = sa.select(reviews, contents.c.body).outerjoin_from(reviews, contents, values)
+    return sorted(
+        Review._make((*row, orjson.loads(body)["fields"] if body else None))
+        for page in in_pages(decision_seqs)
+        for *row, body in connection.execute(query.where(reviews.c.decision_seq.in_(page)))
+    )

@@ -1,0 +1,16 @@
+"""What every user of one store must agree on."""
+
+import secrets
+
+import sqlalchemy as sa
+
+from gate.store.statements import insert_missing
+from gate.store.tables import settings
+
+
+def secret(connection: sa.Connection, name: str) -> bytes:
+    """A random key that belongs to this store, made on first use. Needs a writing connection."""
+    insert_missing(connection, settings, [{"name": name, "value": secrets.token_hex(32)}])
+    return bytes.fromhex(
+        connection.execute(sa.select(settings.c.value).where(settings.c.name == name)).scalar_one()
+    )

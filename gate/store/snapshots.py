@@ -1,0 +1,37 @@
+"""Policies and calibrations, kept by digest."""
+
+import orjson
+import sqlalchemy as sa
+
+from gate.model.calibration import Calibration
+from gate.model.policy import Policy
+from gate.store.errors import StoreError
+from gate.store.statements import insert_missing
+from gate.store.tables import snapshots
+
+
+def keep_snapshots(connection: sa.Connection, policy: Policy, calibration: Calibration | None) -> None:
+    # The order of fields is kept, since it is the order of a decision's fields and reasons.
+    bodies = {policy.digest: policy.model_dump_json(exclude_defaults=True)}
+    if calibration and not connection.scalar(
+        sa.select(sa.exists().where(snapshots.c.digest == calibration.digest))
+    ):
+        bodies[calibration.digest] = calibration.to_json().decode()
+    insert_missing(
+        connection, snapshots, [{"digest": digest, "body": body} for digest, body in bodies.items()]
+    )
+
+
+def load_policy(connection: sa.Connection, digest: str) -> Policy:
+    return Policy.model_validate(orjson.loads(_body(connection, digest)))
+
+
+def load_calibration(connection: sa.Connection, digest: str) -> Calibration:
+    return Calibration.from_json(_body(connection, digest), f"the stored calibration {digest}")
+
+
+def _body(connection: sa.Connection, digest: str) -> str:
+    body: str | None = connection.scalar(sa.select(snapshots.c.body).where(snapshots.c.digest == digest))
+    if body is None:
+        raise StoreError(f"The store holds no policy or calibration with the digest {digest}.")
+    return body

@@ -1,0 +1,1 @@
+"""Route without end: from a watched folder, or from a Celery broker."""
