@@ -4,15 +4,13 @@ from bisect import bisect_left
 from collections.abc import Sequence
 
 from gate.checks.provenance import quotes
-from gate.checks.provenance.date_scan import DateScanner, date_scanner
-from gate.checks.provenance.number_scan import NumberScanner, number_scanner, percentage_ends
+from gate.checks.provenance.figures import evened
 from gate.checks.provenance.places import Candidate, QuoteStatus, Sighting, Span
+from gate.checks.provenance.scan import Scan, Scanner, scanner_of
 from gate.checks.provenance.skeleton import Skeleton
 from gate.checks.provenance.text_search import find_text
 from gate.model.decision import Provenance
 from gate.model.extraction import Source
-from gate.values.dates import DateStyle
-from gate.values.numerals import NumberStyle
 from gate.values.readers import read
 from gate.values.reading import Reading
 from gate.values.spec import FieldSpec
@@ -20,7 +18,6 @@ from gate.values.words import TextStyle
 
 _MOST_OCCURRENCES = 50
 _FEW = 12
-_Scanner = NumberScanner | DateScanner
 
 
 def locate(
@@ -35,50 +32,14 @@ def locate(
     return index.provenance(span) if span else None
 
 
-def _scanner_of(spec: FieldSpec) -> _Scanner | None:
-    if spec.type in ("number", "currency"):
-        # Numbers and amounts are printed alike, so they share one scan.
-        return number_scanner(NumberStyle.of(spec)._replace(is_money=True))
-    return date_scanner(DateStyle.of(spec)) if spec.type == "date" else None
-
-
-class _Scan:
-    """The candidates of one scanner, in order and by value."""
-
-    __slots__ = ("amounts", "by_value", "candidates", "percentages")
-
-    def __init__(self, scanner: _Scanner, pages: Sequence[str]) -> None:
-        self.candidates: list[Candidate] = []
-        self.amounts: list[Candidate] = []
-        self.percentages: set[tuple[int, int]] = set()
-        for number, page in enumerate(pages, 1):
-            found = scanner.scan(page, number)
-            self.candidates += found
-            if found and isinstance(scanner, NumberScanner) and (ends := percentage_ends(page)):
-                self.percentages.update([(number, end) for end in ends])
-                found = [candidate for candidate in found if candidate[2] not in ends]
-            self.amounts += found
-        self.by_value: dict[object, list[Candidate]] = {}
-        for candidate in self.candidates:
-            self.by_value.setdefault(candidate[3], []).append(candidate)
-
-    def spans_of(self, reading: Reading, is_money: bool) -> list[Span]:
-        """A plain number may be printed as a percentage; an amount may not."""
-        spans = [Span(page, start, end) for page, start, end, _ in self.by_value.get(reading.value, ())]
-        if reading.marker == "%":
-            return [span for span in spans if (span.page, span.end) in self.percentages]
-        if is_money and self.percentages:
-            return [span for span in spans if (span.page, span.end) not in self.percentages]
-        return spans
-
-
 class SourceIndex:
     """Finds values in one source. Each scan runs when first needed; use one index in one thread."""
 
     def __init__(self, source: Source) -> None:
         self._source = source
         self._pages = source.pages
-        self._scans: dict[_Scanner, _Scan] = {}
+        self._evened: list[str] = []
+        self._scans: dict[Scanner, Scan] = {}
         self._occurrences: dict[tuple[object, ...], list[Span]] = {}
         self._quoted: dict[tuple[int, str, int | None], tuple[Span | None, QuoteStatus]] = {}
         self._built_skeleton: Skeleton | None = None
@@ -102,7 +63,7 @@ class SourceIndex:
 
     def candidates(self, spec: FieldSpec) -> Sequence[Candidate]:
         """Return every value of the field's type in the source, in order. A percentage is not an amount."""
-        scanner = spec.derived(_scanner_of)
+        scanner = spec.derived(scanner_of)
         if scanner is None:
             return ()
         scan = self._scan(scanner)
@@ -128,9 +89,10 @@ class SourceIndex:
             quote=quotes.quote_around(page, start, end),
         )
 
-    def _scan(self, scanner: _Scanner) -> _Scan:
+    def _scan(self, scanner: Scanner) -> Scan:
         if scanner not in self._scans:
-            self._scans[scanner] = _Scan(scanner, self._pages)
+            self._evened = self._evened or [evened(page) for page in self._pages]
+            self._scans[scanner] = Scan(scanner, self._evened)
         return self._scans[scanner]
 
     def _skeleton(self) -> Skeleton:
@@ -139,7 +101,7 @@ class SourceIndex:
         return self._built_skeleton
 
     def _occurrences_of(self, spec: FieldSpec, reading: Reading) -> list[Span]:
-        scanner = spec.derived(_scanner_of) if reading.status == "ok" else None
+        scanner = spec.derived(scanner_of) if reading.status == "ok" else None
         if scanner is None:
             style = spec.derived(TextStyle.of)
             key: tuple[object, ...] = (style, reading.text)

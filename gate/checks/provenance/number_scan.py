@@ -5,40 +5,31 @@ from collections.abc import Iterator
 from decimal import Decimal
 from functools import cache, lru_cache
 
+from gate.checks.provenance.figures import masked
 from gate.checks.provenance.places import Candidate
-from gate.values.characters import clean, plain
+from gate.checks.provenance.signs import CURRENCY_SYMBOLS, Opening, openings, signed_spans
+from gate.checks.provenance.skeleton import UNSPACED
+from gate.values.characters import clean
 from gate.values.currencies import is_common_sign
 from gate.values.numbers import MYRIADS, NumberReader
 from gate.values.numerals import UNIT_LIKE_SCALES, NumberStyle, numeral_values, scales_of
 
-_DASHES = "-−–‐‑－"
-_MARKS = ".,'’٫٬，．\xa0\u202f\u2009\u2007"
-_SIGNS = "$€£¥￥₹₩₽₺₪฿₫₱₦"
-_LETTER = r"[^\W\d_\u0e00-\u0eff\u1100-\u11ff\u2e80-\ud7ff\uf900-\ufaff]"
-_CURRENCY = rf"(?:[A-Z]{{0,2}}[{_SIGNS}]|[A-Za-z]{{1,3}}\.?)"
-_RUN = rf"\d\d*+(?:[{_DASHES}{_MARKS}:/]\d++)*+"
+_LETTER = rf"[^\W\d_{UNSPACED}]"
+_FRACTIONS = "½¼¾⅓⅔⅛²³"
+_RUN = r"00*+(?:[-.,'٫٬\xa0:/]0++)*+"
 _SPACED = re.compile(r"\d{1,3}(?: \d{3}(?!\d)){1,5}+(?:[.,]\d\d?)?+(?![-.,:/]?\d)")
-_PARTING = re.compile(f"[{_DASHES}:/]")
-_PART = re.compile(rf"[^{_DASHES}:/]+")
-_OPENING = re.compile(
-    rf"(?P<sign>[{_DASHES}(（△▲])(?P<gap> ?)(?:(?P<currency>{_CURRENCY}) ?)?(?P<point>[.,]?)\Z"
-)
-_SIGN_THEN_DIGIT = re.compile(rf"[{_DASHES}(（△▲] ?(?:{_CURRENCY} ?)?[.,]?(?=\d)")
-_CLOSING = re.compile(rf" ?(?:{_CURRENCY}|%)? ?[)）]")
-_TRAILING_MINUS = re.compile(rf"[{_DASHES}](?![{_DASHES}\w])")
-_SPELT_OUT = re.compile(r"(?i)(?:dollars?|euros?|pounds?|rupees|francs|cents|only|/100|sum of|percent)\s*\Z")
-_PERCENT = re.compile("[%％٪]")
-_WORD_BEFORE = re.compile(rf"[{_DASHES}]?({_LETTER}+)(\d?)")  # Matched on reversed text.
-_BEFORE_A_BARE_MARK = f" \n\t({_DASHES}{_SIGNS}"
-_CODE_GOES_ON = re.compile(rf"(?![xX]\d|[eE]\d\d?\b){_LETTER}++\d|[½¼¾⅓⅔⅛²³]")
+_PART = re.compile("[^-:/]+")
+_PERCENT = re.compile("%")
+_REVERSED_WORD = re.compile(rf"-?({_LETTER}+)(\d?)")
+_CODE_GOES_ON = re.compile(rf"(?![xX]\d|[eE]\d\d?\b){_LETTER}++\d|[{_FRACTIONS}]")
 _DIGIT_ON_LINE = re.compile(r"[^\d\n]{0,80}\d")
+_BEFORE_A_BARE_MARK = f" \n\t(-{CURRENCY_SYMBOLS}"
 _PLACE_NAMES = frozenset({"mill", "lac"})
 
 
 def percentage_ends(page: str) -> set[int]:
-    """Return the offsets at which a number that ends there is a percentage."""
-    signs = [sign.start() for sign in _PERCENT.finditer(page)] if "%" in page or not page.isascii() else []
-    return {at - (page[at - 1 : at] in " \xa0\u202f") for at in signs}
+    """Return the offsets in an evened page at which a number that ends there is a percentage."""
+    return {(at := sign.start()) - (page[at - 1 : at] in " \xa0") for sign in _PERCENT.finditer(page)}
 
 
 @cache
@@ -62,48 +53,50 @@ class NumberScanner:
         initials = "".join(sorted({c for word in words for c in (word[0], word[0].upper())}))
         # The empty group matches where nothing after the digits can change their meaning, as is usual.
         self._numbers = re.compile(
-            rf"({_RUN})(?:(?=[\n,.%:;*)]|\Z| (?!\d{{3}}(?!\d)|(?=[{initials}])(?i:{spelt}))"
-            rf"|(?![{_DASHES}{initials}eE½¼¾⅓⅔⅛²³ \xa0]|{_LETTER}++\d))())?"
+            rf"{_RUN}(?:(?=[\n,.%:;*)]|\Z|[ \xa0](?!000(?!0)|(?=[{initials}])(?i:{spelt}))"
+            rf"|(?![- \xa0{initials}eE{_FRACTIONS}]|{_LETTER}++0))())?"
         )
         self._values = lru_cache(maxsize=8192)(self._read_numeral)
 
     def scan(self, page: str, page_number: int) -> list[Candidate]:
+        """Return the numbers of an evened page, in order."""
         found: list[Candidate] = []
         values_of, new = self._values, tuple.__new__
-        signed = {sign.end() for sign in _SIGN_THEN_DIGIT.finditer(page)}
+        signed = openings(page)
         taken = 0
-        for match in self._numbers.finditer(page):
+        for match in self._numbers.finditer(masked(page)):
             start, end = match.span()
             if start < taken:
                 continue
-            run, ends_plainly = match.groups()
+            run = page[start:end]
             values = values_of(run)
             if not values:
                 if "." in run or "," in run:
                     found += [Candidate(page_number, *part) for part in self._amounts_in_run(run, start)]
                 continue
+            is_plain = match.lastindex and start not in signed
             if start and page[start - 1] not in " \n$:":
                 if _follows_a_code(page, start, run):
                     continue
                 if run.isdecimal() and _has_bare_mark(page, start):
                     start -= 1
-                    values, ends_plainly = values_of(page[start:end]), None
-            if ends_plainly is not None and start not in signed:
+                    values = values_of(page[start:end])
+            if is_plain:
                 for value in values:
                     found.append(new(Candidate, (page_number, start, end, value)))
             elif not (run.isdecimal() and _CODE_GOES_ON.match(page, end)):
-                readings, taken = self._in_context(page, start, end, values, match.start() in signed)
+                readings, taken = self._in_context(page, start, end, values, signed.get(match.start()))
                 for reading in readings:
                     found.append(new(Candidate, (page_number, *reading)))
         return found
 
     def _read_numeral(self, numeral: str) -> tuple[Decimal, ...]:
-        if _PARTING.search(numeral):
+        if "-" in numeral or "/" in numeral or ":" in numeral:
             return ()
-        return numeral_values(numeral if numeral.isascii() else plain(clean(numeral)), self._style)
+        return numeral_values(numeral.replace("\xa0", " "), self._style)
 
     def _in_context(
-        self, page: str, start: int, end: int, values: tuple[Decimal, ...], signed: bool
+        self, page: str, start: int, end: int, values: tuple[Decimal, ...], opening: Opening | None
     ) -> tuple[list[tuple[int, int, Decimal]], int]:
         """Return the readings of one run of digits, and the offset up to which they use the page."""
         ends = [(end, values)]
@@ -117,7 +110,7 @@ class NumberScanner:
             if scaled := self._scaled(page, start, stop):
                 stop, magnitudes = scaled
                 taken = stop if len(ends) == 1 else taken
-            for first, last, is_negative in _signs(page, start, stop, signed):
+            for first, last, is_negative in signed_spans(page, start, stop, opening):
                 for value in magnitudes:
                     readings.append((first, last, value.copy_negate() if is_negative and value else value))
         return readings, taken
@@ -126,9 +119,8 @@ class NumberScanner:
         magnitude = self._magnitude.match(page, end)
         if magnitude is None:
             return None
-        if magnitude["unit"] and not any(
-            c in _SIGNS for c in page[start - 1 : start] + page[end + 1 : end + 3]
-        ):
+        beside = page[start - 1 : start] + page[end + 1 : end + 3]
+        if magnitude["unit"] and not any(character in CURRENCY_SYMBOLS for character in beside):
             return None
         reading = self._reader.read(clean(page[start : magnitude.end()]))
         values = tuple(value for value in reading.options or [reading.value] if isinstance(value, Decimal))
@@ -146,7 +138,7 @@ class NumberScanner:
 
 def _follows_a_code(page: str, start: int, run: str) -> bool:
     """Tell INV-2041, A4 and 1O5.00 from RM9, 2x3 and an amount that OCR ran into its label."""
-    word = _WORD_BEFORE.match(page[max(0, start - 6) : start][::-1])
+    word = _REVERSED_WORD.match(page[max(0, start - 6) : start][::-1])
     if word is None:
         return False
     letters, digit = word.groups()
@@ -167,31 +159,3 @@ def _is_surely_one_number(page: str, spaced: re.Match[str]) -> bool:
     if " 0" in spaced[0]:
         return True
     return "," in spaced[0] and not _DIGIT_ON_LINE.match(page, spaced.end())
-
-
-def _signs(page: str, start: int, end: int, signed: bool) -> list[tuple[int, int, bool]]:
-    """Return each way to take the number: its span, and whether it is negative."""
-    positive = (start, end, False)
-    opening = _OPENING.search(page, max(0, start - 8), start) if signed else None
-    currency = opening and opening["currency"]
-    if opening is None or (currency and currency[-1] not in _SIGNS and not is_common_sign(currency)):
-        return [(start, end + 1, True)] if _TRAILING_MINUS.match(page, end) else [positive]
-    first = opening.start()
-    if opening["sign"] in "(（":
-        closing = _CLOSING.match(page, end)
-        if closing is None or _SPELT_OUT.search(page, max(0, first - 12), first):
-            return [positive]
-        negative = (first, closing.end(), True)
-        # "thirty (30) days" and "tax (6%)" are not accounting.
-        is_aside = "%" in closing[0] or (not currency and page[start:end].isdecimal())
-        return [negative, positive] if is_aside else [negative]
-    before = page[max(0, first - 2) : first]
-    # A rule of dashes, or a range such as "$5-$9" or "5 - 9".
-    last = (before.rstrip(" ") if opening["gap"] else before)[-1:]
-    if before.endswith(tuple(_DASHES)) or last.isdecimal():
-        return [positive]
-    negative = (first, end, True)
-    # In "Total - 5.00" and "Total-5.00" the dash may be a sign or only a dash.
-    word = _WORD_BEFORE.match(page[max(0, first - 6) : first][::-1])
-    is_doubtful = opening["gap"] or (word is not None and not is_common_sign(word[1][::-1]))
-    return [negative, positive] if is_doubtful else [negative]

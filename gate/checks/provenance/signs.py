@@ -1,0 +1,51 @@
+"""Whether a number in an evened page is negative: -5, -RM 5, 5- and (5.00)."""
+
+import re
+
+from gate.values.currencies import is_common_sign
+
+CURRENCY_SYMBOLS = "$€£¥￥₹₩₽₺₪฿₫₱₦"
+
+_CURRENCY = rf"(?:[A-Z]{{0,2}}[{CURRENCY_SYMBOLS}]|[A-Za-z]{{1,3}}\.?)"
+_UP_TO_A_DIGIT = rf"(?P<gap> ?)(?:(?P<currency>{_CURRENCY})[ \xa0]?)?[.,]?(?=\d)"
+_OPENINGS = (re.compile(f"-{_UP_TO_A_DIGIT}"), re.compile(rf"\({_UP_TO_A_DIGIT}"))
+_CLOSING = re.compile(rf"[ \xa0]?(?:{_CURRENCY}|%)? ?\)")
+_TRAILING_MINUS = re.compile(rf"-(?![-\w{CURRENCY_SYMBOLS}])")
+_SPELT_OUT = re.compile(r"(?i)(?:dollars?|euros?|pounds?|rupees|francs|cents|only|/100|sum of|percent)\s*\Z")
+_LAST_WORD = re.compile(r"[^\W\d_]+\Z")
+
+Opening = re.Match[str]
+
+
+def openings(page: str) -> dict[int, Opening]:
+    """Map the offset of each first digit to the dash or bracket that leads up to it."""
+    return {opening.end(): opening for pattern in _OPENINGS for opening in pattern.finditer(page)}
+
+
+def signed_spans(page: str, start: int, end: int, opening: Opening | None) -> list[tuple[int, int, bool]]:
+    """Return each way to take a number: its span, and whether it is negative."""
+    positive = (start, end, False)
+    currency = opening["currency"] if opening else None
+    if opening and (not currency or currency[-1] in CURRENCY_SYMBOLS or is_common_sign(currency)):
+        first = opening.start()
+        if page[first] == "-":
+            return _after_a_dash(page, opening, positive)
+        if (closing := _CLOSING.match(page, end)) and not _SPELT_OUT.search(page, max(0, first - 12), first):
+            # "thirty (30) days" and "tax (6%)" need not be accounting.
+            may_be_an_aside = "%" in closing[0] or (not currency and page[start:end].isdecimal())
+            negative = (first, closing.end(), True)
+            return [negative, positive] if may_be_an_aside else [negative]
+    # In "5,-" the dash stands for the cents, and the comma keeps it from matching here.
+    return [(start, end + 1, True)] if _TRAILING_MINUS.match(page, end) else [positive]
+
+
+def _after_a_dash(page: str, dash: Opening, positive: tuple[int, int, bool]) -> list[tuple[int, int, bool]]:
+    first = dash.start()
+    before = page[max(0, first - 6) : first]
+    # A rule of dashes, or a range such as "$5-$9".
+    if before.endswith("-") or before[-1:].isdecimal():
+        return [positive]
+    negative = (first, positive[1], True)
+    # In "Total - 5.00" and "Total-5.00" the dash may be a sign or only a dash.
+    word = _LAST_WORD.search(before) if before[-1:].isalpha() else None
+    return [negative, positive] if dash["gap"] or (word and not is_common_sign(word[0])) else [negative]
