@@ -1,11 +1,13 @@
 """Options for reading extractions, and the report of what could not be read."""
 
 from collections.abc import Iterable
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from gate.cli.common import SOME_REFUSED, warn
+from gate.errors import InputError
 
 if TYPE_CHECKING:
     from gate.evaluation.notices import Notice
@@ -47,3 +49,14 @@ class Refusals:
         if self.count:
             warn("1 record was refused." if self.count == 1 else f"{self.count:,} records were refused.")
             raise typer.Exit(SOME_REFUSED)
+
+
+def keep_apart(*, inputs: Iterable[Path | None], outputs: Iterable[Path | None]) -> None:
+    """Refuse to write over an input, or two outputs to one place."""
+    read = {path.resolve() for path in inputs if path and str(path) != "-"}
+    written = set()
+    for path in filter(None, outputs):
+        if (place := path.resolve()) in read or place in written:
+            role = "an input" if place in read else "another output"
+            raise InputError(f"{path} is {role} of this command. Name another file to write.")
+        written.add(place)

@@ -23,13 +23,19 @@ class GradedPart(NamedTuple):
     extracted: ReadValue
     verdict: Verdict | None
 
+    @property
+    def ambiguous(self) -> ReadValue:
+        """The value that a verdict of None hangs on."""
+        return self.expected if self.expected.reading.status == "ambiguous" else self.extracted
+
 
 def grade_value(spec: FieldSpec, expected: Any, extracted: Any) -> Verdict:
-    """Grade one value. Raise `AmbiguousValueError` where the verdict hangs on a reading that nothing settles."""
+    """Grade one value, or raise `AmbiguousValueError` where that hangs on a reading that nothing settles."""
     label, answer = read_label(spec, expected), read_label(spec, extracted)
     verdict, parts = grade_with_parts(label, answer)
     if verdict is None:
-        reading = ambiguous_value(label, answer, parts).reading
+        whole = GradedPart(None, None, None, label, answer, None)
+        reading = next((part for part in parts if part.verdict is None), whole).ambiguous.reading
         raise AmbiguousValueError(
             f"'{reading.text}' could be {' or '.join(map(str, reading.options))}, and the verdict hangs on "
             f"which. Set {reading.setting or 'locale'} for the field."
@@ -54,7 +60,7 @@ def grade_with_parts(expected: ReadValue, extracted: ReadValue) -> tuple[Verdict
     spec = expected.spec
     if not (spec.columns or spec.many) or "invalid" in (expected.reading.status, extracted.reading.status):
         return verdict_of(expected.reading, extracted.reading), []
-    columns: dict[str | None, FieldSpec] = {**spec.columns} if spec.columns else {None: spec}
+    columns: dict[str | None, FieldSpec] = dict(spec.columns.items() or [(None, spec)])
     none_is_gated = not any(column.gated for column in columns.values())
     decisive = {name: column.gated or none_is_gated for name, column in columns.items()}
     labelled, answered = _rows(expected), _rows(extracted)
@@ -76,17 +82,10 @@ def grade_with_parts(expected: ReadValue, extracted: ReadValue) -> tuple[Verdict
     return _whole(verdicts - {Verdict.CORRECT_EMPTY}, bool(labelled), bool(answered)), parts
 
 
-def ambiguous_value(expected: ReadValue, extracted: ReadValue, parts: list[GradedPart]) -> ReadValue:
-    """The value that a verdict of None hangs on."""
-    open_pairs = ((part.expected, part.extracted) for part in parts if part.verdict is None)
-    label, answer = next(open_pairs, (expected, extracted))
-    return label if label.reading.status == "ambiguous" else answer
-
-
 def _rows(field: ReadValue) -> list[tuple[int | None, list[ReadValue]]]:
     """A row with nothing in it says nothing."""
     rows = [[*row.values()] for row in field.rows] if field.rows else [[item] for item in field.items or ()]
-    return [(number, row) for number, row in enumerate(rows, 1) if not all([cell.blank for cell in row])]
+    return [(number, row) for number, row in enumerate(rows, 1) if not all(cell.blank for cell in row)]
 
 
 def _whole(verdicts: set[Verdict | None], labelled: bool, answered: bool) -> Verdict | None:

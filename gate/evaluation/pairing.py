@@ -17,6 +17,9 @@ class Pair(NamedTuple):
     extraction: Extraction
     label: Label
 
+    def is_mistyped(self, policy: Policy) -> bool:
+        return self.label.type != self.extraction.type and self.label.type in policy.types
+
 
 @dataclass(slots=True)
 class Pairing:
@@ -26,6 +29,8 @@ class Pairing:
     """Every usable label, in order of id, whether or not an extraction matches it."""
     unlabelled: int
     """Extractions that have no label."""
+    extractors: set[str]
+    """Those that answered any document of the policy's types, labelled or not."""
     contradictory: set[tuple[str, str]]
     """Each id and extractor that was left out for giving different answers."""
     notices: list[Notice]
@@ -34,10 +39,12 @@ class Pairing:
 def pair(policy: Policy, extractions: Iterable[Extraction], labels: Iterable[Label]) -> Pairing:
     label_of, notices = distinct_labels(labels)
     answers: dict[tuple[str, str, int], Extraction] = {}
-    repeated, contradictory = set(), set()
+    repeated, contradictory, extractors = set(), set(), set()
     unlabelled = 0
     for extraction in extractions:
         key = (extraction.id, extraction.extractor, extraction.attempt)
+        if extraction.type in policy.types:
+            extractors.add(extraction.extractor)
         if extraction.id not in label_of:
             unlabelled += 1
         elif key not in answers:
@@ -74,16 +81,29 @@ def pair(policy: Policy, extractions: Iterable[Extraction], labels: Iterable[Lab
             "Labels that match no extraction",
             "Ids must be equal, in case and leading zeros too.",
         ),
-        *unknown_keys((policy.document_types[each.type], label) for each, label in pairs),
+        *Notice.about(
+            [
+                f"{each.label.id} from {each.extraction.extractor}"
+                for each in pairs
+                if each.is_mistyped(policy)
+            ],
+            "other_type",
+            "Extractions of another type than their label",
+        ),
+        *key_notices((policy.document_types[each.type], label) for each, label in pairs),
     ]
-    return Pairing(pairs, label_of, unlabelled, {key[:2] for key in contradictory}, notices)
+    return Pairing(pairs, label_of, unlabelled, extractors, {key[:2] for key in contradictory}, notices)
 
 
 def distinct_labels(labels: Iterable[Label]) -> tuple[dict[str, Label], list[Notice]]:
     """One label for each id. Labels of one id that disagree are all left out."""
     versions = defaultdict(list)
+    unfilled = set()
     for label in labels:
-        versions[label.id].append(label)
+        if label.fields:
+            versions[label.id].append(label)
+        else:
+            unfilled.add(label.id)
     merged = {name: _merged(versions[name]) for name in sorted(versions)}
     label_of = {name: label for name, label in merged.items() if label}
     return label_of, [
@@ -99,6 +119,7 @@ def distinct_labels(labels: Iterable[Label]) -> tuple[dict[str, Label], list[Not
             "repeated_labels",
             "Duplicate label ids whose labels agree, and count once",
         ),
+        *Notice.about(unfilled - versions.keys(), "unfilled", "Documents that are not labelled yet"),
     ]
 
 
@@ -122,20 +143,46 @@ def _merged(versions: list[Label]) -> Label | None:
     )
 
 
-def unknown_keys(labels: Iterable[tuple[DocumentType, Label]]) -> list[Notice]:
-    """Report label keys that the policy does not name: a misspelt one leaves its field ungraded."""
-    types, holders = {}, defaultdict(set)
+def type_of(policy: Policy, label: Label) -> str | None:
+    """The type of a document that has no extraction: the label's own, or the one that its keys fit best."""
+    if label.type:
+        return label.type if label.type in policy.types else None
+    fits = {name: len(label.fields.keys() & each.fields.keys()) for name, each in policy.types.items()}
+    best = [
+        name for name, keys in fits.items() if keys == max(fits.values()) and 2 * keys >= len(label.fields)
+    ]
+    return best[0] if len(best) == 1 else None
+
+
+def untyped_labels(ids: list[str]) -> list[Notice]:
+    what = "Labels left out because they fit no one type of the policy"
+    return Notice.about(ids, "untyped_labels", what, "Give each its `type`.")
+
+
+def key_notices(labels: Iterable[tuple[DocumentType, Label]]) -> list[Notice]:
+    """Report what goes ungraded: keys that the policy lacks, and gated fields that labels leave out."""
+    types = {}
+    by_keys = defaultdict(set)
     for document_type, label in labels:
         types[document_type.name] = document_type
-        for key in label.fields.keys() - document_type.fields.keys():
-            holders[document_type.name, key].add(label.id)
-    notices = []
-    for (type_name, key), ids in sorted(holders.items()):
+        by_keys[document_type.name, tuple(label.fields)].add(label.id)
+    unknown: dict[tuple[str, str], set[str]] = defaultdict(set)
+    left_out: dict[tuple[str, str], set[str]] = defaultdict(set)
+    for (type_name, keys), ids in by_keys.items():
         fields = types[type_name].fields
-        if key != CALCULATED_TOTAL and not (
-            key.endswith("_detail") and key.removesuffix("_detail") in fields
-        ):
-            match = nearest(key, fields)
-            what = f"Labels with the key '{key}', which is no field of {type_name} and is not graded"
-            notices += Notice.about(ids, "unknown_key", what, f"Did you mean '{match}'?" if match else "")
+        reserved = {CALCULATED_TOTAL, *(f"{name}_detail" for name in fields)}
+        for key in set(keys) - fields.keys() - reserved:
+            unknown[type_name, key] |= ids
+        for key in fields.keys() - set(keys):
+            if fields[key].gated:
+                left_out[type_name, key] |= ids
+    notices = []
+    for (type_name, key), ids in sorted(unknown.items()):
+        match = nearest(key, types[type_name].fields)
+        what = f"Labels with the key '{key}', which is no field of {type_name} and is not graded"
+        notices += Notice.about(ids, "unknown_key", what, f"Did you mean '{match}'?" if match else "")
+    for (type_name, key), ids in sorted(left_out.items()):
+        what = f"Labels that leave out {type_name}.{key}, which is then not graded"
+        remedy = "Where the document truly has none, write null, or (absent) in a sheet."
+        notices += Notice.about(ids, "not_labelled", what, remedy)
     return notices

@@ -3,18 +3,19 @@
 import os
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
 from gate.errors import InputError
+from gate.formats.documents import SourceFolder
 from gate.formats.raw import FilePath, OnError, RawRecord, stop
 from gate.formats.raw import Refusal as Refusal
 from gate.formats.records import split_file
-from gate.formats.sources import SourceFile, join
-from gate.model.extraction import Extraction
+from gate.formats.sources import SourceFile, join, open_sources
+from gate.model.extraction import Claim, Extraction
 from gate.model.label import Label
+from gate.model.policy import Policy
 from gate.model.problems import describe_problems
 
 Parsed = TypeVar("Parsed")
@@ -27,20 +28,24 @@ def read_extractions(
     format: str | None = None,
     type: str | None = None,
     extractor: str | None = None,
+    policy: Policy | None = None,
     on_error: OnError | None = None,
 ) -> Iterator[Extraction]:
     """Stream the extractions in one or more files. `-` is standard input.
 
     `sources` joins types and text by id. `type` and `extractor` serve for records that name none.
+    With `policy`, the headers of a sheet are matched to its fields.
     A bad record raises `InputError`, unless `on_error` takes its `Refusal`: then reading goes on.
     """
-    reader = ExtractionReader(sources, format, type, extractor)
+    reader = ExtractionReader(sources, format, type, extractor, policy)
     return _parsed(reader.split(paths, on_error), reader.parse, on_error or stop)
 
 
-def read_labels(path: FilePath, *, on_error: OnError | None = None) -> Iterator[Label]:
-    """Stream the labels in a file. Bad records are treated as in `read_extractions`."""
-    return _parsed(split_file(path, on_error or stop), _parse_label, on_error or stop)
+def read_labels(
+    path: FilePath, *, policy: Policy | None = None, on_error: OnError | None = None
+) -> Iterator[Label]:
+    """Stream the labels in a file. `policy` and `on_error` are as in `read_extractions`."""
+    return _parsed(split_file(path, "labels", policy, on_error or stop), _parse_label, on_error or stop)
 
 
 @dataclass
@@ -51,17 +56,20 @@ class ExtractionReader:
     format: str | None = None
     type: str | None = None
     extractor: str | None = None
-    _sources_by_process: dict[int, SourceFile] = field(default_factory=dict, init=False, repr=False)
+    policy: Policy | None = None
+    _sources_by_process: dict[int, SourceFile | SourceFolder] = field(
+        default_factory=dict, init=False, repr=False
+    )
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return ExtractionReader, (self.sources, self.format, self.type, self.extractor)
+        return ExtractionReader, (self.sources, self.format, self.type, self.extractor, self.policy)
 
     def split(
         self, paths: FilePath | Iterable[FilePath], on_error: OnError | None = None
     ) -> Iterator[RawRecord]:
         self._open_sources(on_error or stop)
         for path in [paths] if isinstance(paths, str | os.PathLike) else paths:
-            yield from split_file(path, on_error or stop)
+            yield from split_file(path, "extractions", self.policy, on_error or stop)
 
     def parse(self, raw: RawRecord) -> Extraction:
         """Raise an `InputError` that gives the cause alone; `raw.refused` adds the place."""
@@ -78,18 +86,22 @@ class ExtractionReader:
             raise InputError(f"type is missing{lacking}. Add it, or give --type or --sources.")
         return Extraction.parse(record)
 
-    def _open_sources(self, on_error: OnError) -> SourceFile | None:
+    def _open_sources(self, on_error: OnError) -> SourceFile | SourceFolder | None:
         if self.sources is None:
             return None
         process = os.getpid()
         if process not in self._sources_by_process:
-            self._sources_by_process[process] = SourceFile(Path(self.sources), on_error)
+            self._sources_by_process[process] = open_sources(self.sources, on_error)
         return self._sources_by_process[process]
 
 
 def _parse_label(raw: RawRecord) -> Label:
     try:
-        return Label.model_validate(raw.decode())
+        label = Label.model_validate(raw.decode())
+        for value in label.fields.values():
+            if isinstance(value, list):
+                Claim.of(value)
+        return label
     except ValidationError as error:
         raise InputError(describe_problems(error)) from error
 

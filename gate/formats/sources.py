@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from gate.errors import InputError
-from gate.formats.raw import OnError, RawRecord
+from gate.formats.documents import SourceFolder
+from gate.formats.raw import FilePath, OnError, RawRecord
 from gate.formats.records import split_file
 
 
@@ -20,7 +21,7 @@ class SourceFile:
         self._index = sqlite3.connect("", check_same_thread=False)
         weakref.finalize(self, self._index.close)
         self._index.execute("CREATE TABLE sources (id BLOB, line INTEGER, content BLOB)")
-        for raw in split_file(path, on_error):
+        for raw in split_file(path, "sources", None, on_error):
             try:
                 document_id = _id_of(raw.decode())
             except InputError as error:
@@ -45,10 +46,15 @@ class SourceFile:
         return found
 
 
+def open_sources(path: FilePath, on_error: OnError) -> SourceFile | SourceFolder:
+    return SourceFolder(Path(path)) if Path(path).is_dir() else SourceFile(Path(path), on_error)
+
+
 def _id_of(record: dict[str, Any]) -> str:
     if type(record.get("id")) not in (str, int):
         raise InputError("has no id. Add the id of its document, as text.")
-    if not record.keys() & {"type", "source", "tags"}:
+    misplaced = "source" not in record and record.keys() & {"text", "pages"}
+    if misplaced or not record.keys() & {"type", "source", "tags"}:
         raise InputError('has no source. Write {"id": ..., "type": ..., "source": {"pages": ["..."]}}.')
     return str(record["id"])
 

@@ -1,0 +1,71 @@
+"""Tell which fields hold values that the policy cannot read, and which setting would help."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from gate.checks.values import ReadValue
+from gate.evaluation.notices import Notice
+from gate.values.hints import suggested_setting
+from gate.values.spec import FieldSpec
+
+
+class Readability:
+    """Gathers the values of a run by place, such as `invoice.date` or `invoice.line_items.amount`."""
+
+    def __init__(self) -> None:
+        self._values: dict[tuple[str, str], list[ReadValue]] = defaultdict(list)
+        self._ambiguous: dict[tuple[str, str, str | None], list[tuple[str, ReadValue]]] = defaultdict(list)
+        self._unreadable: dict[str, list[str]] = defaultdict(list)
+
+    def see(self, type_name: str, field: str, value: ReadValue) -> None:
+        if value.spec.type != "text":
+            self._values[type_name, field].append(value)
+
+    def see_label(self, type_name: str, field: str, document: str, label: ReadValue) -> None:
+        self.see(type_name, field, label)
+        for _, column, value in label.scalars():
+            if value.reading.status == "invalid":
+                self._unreadable[place_name(type_name, field, column)].append(_example(document, value))
+
+    def hangs_on(
+        self, type_name: str, field: str, column: str | None, document: str, value: ReadValue
+    ) -> None:
+        self._ambiguous[type_name, field, column].append((document, value))
+
+    def ambiguities(self, consequence: str) -> list[Notice]:
+        notices = []
+        for (type_name, field, column), cases in self._ambiguous.items():
+            value = cases[0][1]
+            scalars = (scalar for each in self._values[type_name, field] for scalar in each.scalars())
+            remedy = _remedy(
+                value.spec, value.reading.setting, (v.raw for _, at, v in scalars if at == column)
+            )
+            what = f"Ambiguous values of {place_name(type_name, field, column)}, {consequence}"
+            notices += Notice.about([_example(*case) for case in cases], "ambiguous", what, remedy)
+        return notices
+
+    def unreadable_labels(self) -> list[Notice]:
+        return [
+            notice
+            for place, examples in self._unreadable.items()
+            for notice in Notice.about(
+                examples,
+                "unreadable_labels",
+                f"Labels of {place} that cannot be read as its type",
+                "Only the very same text counts as right. Mend the labels, or the field's type or locale.",
+            )
+        ]
+
+
+def place_name(*names: str | None) -> str:
+    return ".".join(name for name in names if name)
+
+
+def _example(document: str, value: ReadValue) -> str:
+    return f"{document} '{value.raw!s:.40}'"
+
+
+def _remedy(spec: FieldSpec, setting: str | None, raws: Iterable[object]) -> str:
+    if suggestion := suggested_setting(spec, raws):
+        return f"Its other values point to {suggestion}. Set that in the policy."
+    return f"Set {setting or 'locale'} in the policy."

@@ -1,0 +1,1 @@
+"""CSV, TSV and xlsx: one row a document."""
