@@ -1,5 +1,6 @@
 """Currency signs, and the currencies that each may stand for."""
 
+import re
 from functools import cache
 
 _DOLLARS = "USD CAD AUD NZD SGD HKD TWD BND BSD BBD BZD BMD FJD GYD JMD KYD LRD NAD SBD SRD TTD XCD"
@@ -8,24 +9,23 @@ _CODES_BY_SIGNS = {
     "$": f"{_DOLLARS} {_PESOS} BRL",
     "dollar dollars": _DOLLARS,
     "peso pesos": _PESOS,
-    "us$ $us u$s u$ usd$ 美元": "USD",
-    "ca$ can$ cdn$ $ca": "CAD",
+    "u$s u$ usd$ 美元 щд": "USD",
+    "can$ cdn$": "CAD",
     "c$": "CAD NIO",
-    "a$ au$ $au": "AUD",
-    "nz$": "NZD",
-    "s$ sg$": "SGD",
-    "hk$": "HKD",
+    "a$": "AUD",
+    "s$": "SGD",
     "nt$": "TWD",
-    "mx$ mex$": "MXN",
+    "mex$": "MXN",
     "rd$": "DOP",
     "r$ reais": "BRL",
     "€ euro euros": "EUR",
     "£ pound pounds": "GBP EGP GIP FKP SHP LBP SYP",
+    "uk£": "GBP",
     "e£ جم": "EGP",
     "¥": "JPY CNY",
-    "円 yen jp¥": "JPY",
+    "円 yen": "JPY",
     "元": "CNY TWD HKD",
-    "yuan rmb cn¥ 人民币": "CNY",
+    "yuan rmb 人民币": "CNY",
     "₩ 원 won": "KRW",
     "₹ रु": "INR",
     "rs rupee rupees": "INR PKR LKR NPR MUR SCR",
@@ -70,6 +70,17 @@ _SIGNS = {
     sign: frozenset(codes.split()) for signs, codes in _CODES_BY_SIGNS.items() for sign in signs.split()
 }
 _SIGNS.update({code.lower(): frozenset([code]) for codes in list(_SIGNS.values()) for code in codes})
+# US$, NZ$, GB£ and the like: a code's first two letters are its country.
+_SIGNS = {code[:2].lower() + sign: frozenset([code]) for sign in "$£¥" for code in _SIGNS[sign]} | _SIGNS
+
+_COUNTRY_FIRST = re.compile(r"\b([A-Z]{2}|U\.S\.) (?:([$£¥])|(?i:dollars?))")
+_COUNTRY_LAST = re.compile(r"([$£¥]) ?(?!CR|DR|MM|BN|MN)([A-Z]{2})\b")
+
+
+def with_country_joined(affix: str) -> str:
+    """Write "US $", "$ US" and "US dollars" as "US$"."""
+    affix = _COUNTRY_FIRST.sub(lambda parts: parts[1] + (parts[2] or "$"), affix)
+    return _COUNTRY_LAST.sub(lambda parts: parts[2] + parts[1], affix)
 
 
 @cache

@@ -18,9 +18,10 @@ _TIME = re.compile(
     r"(?: ?(?:[ap]\.? ?m\b\.?|uhr\b|hrs?\b|h\b))?|(?<= )\d\d?(?:\.[0-5]\d)? ?(?:[ap]\.?m\b\.?|uhr\b))"
     r"(?: ?(?:z|utc|gmt|msk|wib|wita|me[s]?z|(?!o[ck]t|sept|out|set|mrt|sat|aout)[a-z]{1,3}t)\b)?"
     r"(?: ?[-+]\d\d?(?::?\d\d)?(?![-./\d]))?(?: \([a-z]{2,5}\))?"
+    r"|(?<=^\d{4}-\d\d-\d\d)(?:z|[-+]\d\d:\d\d)$"
     r"|(?:午前|午後|上午|下午|오전|오후)? ?\d\d? ?[時时点시](?: ?\d\d? ?[分분])?(?: ?\d\d? ?[秒초])?"
 )
-_HAS_TIME = re.compile(r"[:時时点시]|\dh|[\d ][ap]\.?m|uhr")
+_HAS_TIME = re.compile(r"[:時时点시]|\dh|[\d ][ap]\.?m|uhr|z$")
 _ISO_BASIC = re.compile(r"\d{8}t\d{4}[-+\d.:z]*|\d{4}-?w\d\d-?\d")
 _ORDINAL = r"(?:st|nd|rd|th|er|re|o|a|e|ste|de|\.o|-?го| (?:st|nd|rd|th))\b|°"
 _TOKEN = re.compile(rf"('?\d+)({_ORDINAL})?|({locales.WORD})|([^-.,/()' ،、])")
@@ -30,7 +31,7 @@ _LABELLED = re.compile(
 )
 _FILLER_WORDS = (
     "the this day of on at de del di du le el il den dem der am um vom a as alle las em om kl г года году "
-    "r roku ngay thang nam tanggal tgl พศ ที่"
+    "r roku ngay thang thg nam tanggal tgl พศ คศ วัน"
 )
 _FILLERS = frozenset(_FILLER_WORDS.split())
 _ROMAN_NUMERALS = "i ii iii iv v vi vii viii ix x xi xii"
@@ -122,7 +123,7 @@ class DateReader:
             if number:
                 ordinal_at = len(numbers) if ordinal else ordinal_at
                 numbers.append(number)
-            elif (key := locales.word_key(word)) not in _FILLERS:
+            elif (key := locales.word_key(word)) and key not in _FILLERS:
                 words.append((key, len(numbers)))
         if len(numbers) == 2:
             return self._read_named_month(numbers, words, ordinal_at, text)
@@ -132,7 +133,7 @@ class DateReader:
             return unreadable(text, _NOT_A_DATE)
         if len(numbers) == 1:
             return self._read_compact(numbers[0], text)
-        if labelled := re.search(r"(\d\d?) tháng (\d\d?)(?:,| năm) (\d{4})", rest):
+        if labelled := re.search(r"(\d\d?) (?:tháng|thg) (\d\d?)(?:,| năm) (\d{4})", rest):
             return _reading(text, [self._date(*reversed(labelled.groups()))])
         numeric = _NUMERIC.search(rest.replace("'", ""))
         if numeric is None or list(numeric.group(1, 3, 5)) != [number.lstrip("'") for number in numbers]:
@@ -171,12 +172,7 @@ class DateReader:
             years_and_days = [(second, first)]
         else:
             years_and_days = [(first, second)] if self._order else [(second, first), (first, second)]
-        # "14-16 April" and "April 14-16" are ranges, not days in 2016.
-        if (
-            numbers_before != 1
-            and max(map(len, numbers)) <= 2
-            and not _ends_in_short_year(text, numbers_before)
-        ):
+        if max(map(len, numbers)) <= 2 and not _may_have_a_short_year(text, numbers_before):
             return unreadable(text, _NOT_A_DATE)
         is_thai = "\u0e01" <= word[0] <= "\u0e4e"
         options = [
@@ -201,9 +197,11 @@ class DateReader:
             return None
 
 
-def _ends_in_short_year(text: str, numbers_before_month: int) -> bool:
-    """Tell "Apr 14, 16" and "APR-14-16" from a range of days."""
-    return numbers_before_month == 0 and bool(re.search(r"\d\w*,? \d|\d,\d|([-/.])\d\d?\1\d", text))
+def _may_have_a_short_year(text: str, numbers_before_month: int) -> bool:
+    """Tell "Apr 14, 16" and "14 Apr 16" from "April 14-16", "14-16 April" and "5 out of 10"."""
+    if numbers_before_month == 1:
+        return not re.search(r"\bof \d", text)
+    return numbers_before_month == 0 and bool(re.search(r"\d\w*,? '?\d|\d,\d|([-/.])\d\d?\1\d", text))
 
 
 def _read_iso(text: str) -> Reading:

@@ -21,7 +21,7 @@ _COMMON_MONTH_STARTS = (
     "ozu paz pro rij ruj sep set sie sij srp stu sty sub svi syy sze tam tem tou tra uno vel wrz zar"
 )
 # Words of a date: letters with their vowel signs, and the dots of Thai abbreviations.
-WORD = r"(?:[\u0e01-\u0e4e][\u0e01-\u0e4e.]*+|(?:[^\W\d_]++|[\u0300-\u036f\u0900-\u0963\u0980-\u0dff׳])++)"
+WORD = r"(?:[\u0e01-\u0e4e][\u0e01-\u0e4e.]*+|(?:[^\W\d_]++|[\u0300-\u036f\u0900-\u0963\u0980-\u0dff׳॰])++)"
 _UNLISTED_MONTHS = {"maerz": 3, "mrz": 3, "jaenner": 1, "setiembre": 9, "fev": 2, "nopember": 11, "agt": 8}
 
 
@@ -38,7 +38,7 @@ def word_key(folded: str) -> str:
     """Drop accents and dots, which capitals and OCR often lose: AOUT is août."""
     if folded.isascii():
         return folded
-    return _ACCENTS.sub("", normalised("NFD", folded)).replace(".", "").replace("ı", "i")
+    return _ACCENTS.sub("", normalised("NFD", folded)).replace(".", "").replace("ı", "i").removesuffix("ที่")
 
 
 def may_be_a_common_month(key: str) -> bool:
@@ -115,3 +115,6 @@ def _add_months(calendar: Calendar, names: dict[int, str]) -> None:
                 calendar.fillers.add(word)
             else:
                 calendar.months.setdefault(word, set()).add(month)
+                if "א" <= word[0] <= "ת":
+                    # Hebrew joins "in" to the month.
+                    calendar.months.setdefault("ב" + word, set()).add(month)

@@ -1,11 +1,12 @@
 """Reading numbers and amounts of money."""
 
 import re
+from dataclasses import dataclass
 from decimal import Decimal
-from functools import reduce
+from functools import lru_cache, reduce
 
 from gate.values.characters import fold, plain
-from gate.values.currencies import currencies_of, may_be_one_currency
+from gate.values.currencies import currencies_of, may_be_one_currency, with_country_joined
 from gate.values.numerals import (
     EXACT,
     MOST_DIGITS,
@@ -20,26 +21,27 @@ from gate.values.reading import Reading, unreadable
 
 MYRIADS = "十百千万萬億亿兆천백만억조"
 _PARTS = re.compile(
-    rf"(?P<before>\D*?)(?P<numeral>(?:(?<![^\W\d])[.,٫])?\d+(?:[.,' ٫٬]\d+)*)"
+    rf"(?P<before>\D*?)(?P<numeral>(?:(?<![^\W\d])(?<!/)[.,٫])?\d+(?:[.,' ٫٬]\d+)*)"
     rf"(?:(?P<myriads>(?:[{MYRIADS}]+ ?\d[\d,]*)+[{MYRIADS}]*)|[eE](?P<exponent>[-+]?\d{{1,3}})"
     r"|(?P<no_cents>[.,:]-{1,2}| ?/[-=])|\.(?= |$))?(?P<after>\D*)"
 )
-_AFFIX = re.compile(r"[-+()%△▲]|[kKM](?=[€$£])|[百千백천]?[万萬億亿兆만억조]|[千천](?=[円元원])|[^-+()%△▲ ]+")
+_BARE = re.compile("[0-9.,]+")
+_AFFIX = re.compile(
+    r"[-+()%△▲]|[kKM](?=[€$£])|d'|[百千백천]?[万萬億亿兆만억조]|[千천](?=[円元원])|[^-+()%△▲ ]+"
+)
 _MYRIAD_PART = re.compile(rf"([\d.,]+)([{MYRIADS}]*)")
 _MARKERS = {"%": "%", "٪": "%", "percent": "%", "pct": "%", "prozent": "%", "cr": "CR", "dr": "DR"}
 _NOT_A_NUMBER = "is not one number"
 
 
+@dataclass(slots=True)
 class _Affixes:
     """What stands before and after the digits."""
 
-    __slots__ = ("currency", "marker", "power", "signs")
-
-    def __init__(self) -> None:
-        self.currency: str | None = None
-        self.marker: str | None = None
-        self.power = 0
-        self.signs = ""
+    currency: str | None = None
+    marker: str | None = None
+    scale: str | None = None
+    signs: str = ""
 
 
 class NumberReader:
@@ -48,20 +50,23 @@ class NumberReader:
     def __init__(self, style: NumberStyle) -> None:
         self._style = style
         self._scales = scales_of(style.language)
+        self._affixes = lru_cache(maxsize=64)(self._read_affixes)
 
     def read(self, text: str) -> Reading:
         """Read cleaned text."""
+        if _BARE.fullmatch(text) and len(values := numeral_values(text, self._style)) == 1:
+            return _number(values[0], text, None, None)
         parts = _PARTS.fullmatch(plain(text)) if len(text) <= 2 * MOST_DIGITS else None
         if parts is None:
             return unreadable(text, _NOT_A_NUMBER)
         before, numeral, myriads, exponent, no_cents, after = parts.groups()
-        affixes = self._affixes(before, after) if before or after else _NO_AFFIXES
+        affixes = self._affixes(before, after)
         if affixes is None:
             return unreadable(text, _NOT_A_NUMBER)
         values = self._magnitudes(numeral, myriads, exponent, no_cents)
         if not values:
             return unreadable(text, "has marks that neither group its digits nor set off its decimals")
-        power = affixes.power + int(exponent or 0)
+        power = (self._scales[affixes.scale] if affixes.scale else 0) + int(exponent or 0)
         if abs(power) > MOST_DIGITS:
             return unreadable(text, "is too large or too small to be a number in a document")
         if power:
@@ -101,14 +106,19 @@ class NumberReader:
             ceiling = scaled(Decimal(1), power)
         return (reduce(EXACT.add, terms),)
 
-    def _affixes(self, before: str, after: str) -> _Affixes | None:
+    def _read_affixes(self, before: str, after: str) -> _Affixes | None:
         affixes = _Affixes()
         for text, is_after in ((before, False), (after, True)):
-            for token in _AFFIX.findall(text):
+            for token in _AFFIX.findall(with_country_joined(text)):
                 if not self._take(affixes, token, is_after):
                     return None
         if affixes.signs not in ("", "+", "-", "()", "(-)") or "(" in after or ")" in before:
             return None
+        # Without a currency, "3.99 B" is a tax code and "5 m" a length.
+        if affixes.scale in UNIT_LIKE_SCALES and affixes.currency is None:
+            is_close = after[0] != " " or len(affixes.scale) > 1
+            if not (self._style.is_money and is_close and affixes.scale != "b"):
+                return None
         return None if affixes.currency and affixes.marker == "%" else affixes
 
     def _take(self, affixes: _Affixes, token: str, is_after: bool) -> bool:
@@ -118,20 +128,16 @@ class NumberReader:
             return not (is_after and token == "+")
         if word in _MARKERS and affixes.marker is None:
             affixes.marker = _MARKERS[word]
-        elif is_after and word in self._scales and not affixes.power:
-            affixes.power = self._scales[word]
-            return word not in UNIT_LIKE_SCALES or self._style.is_money or affixes.currency is not None
+        elif is_after and word in self._scales and affixes.scale is None:
+            affixes.scale = word
         elif currencies_of(token) and may_be_one_currency(affixes.currency, token):
             # Of "$5 USD", keep the sign that says more. In a plain number, "6 ft" is a length.
             if affixes.currency is None or len(currencies_of(token)) == 1:
                 affixes.currency = token
             return self._style.is_money or word not in ("ft", "pound", "pounds", "cup", "r")
         else:
-            return is_after and word in ("only", "de", "di") and self._style.is_money
+            return is_after and word in ("only", "de", "di", "d'") and self._style.is_money
         return True
-
-
-_NO_AFFIXES = _Affixes()
 
 
 def read_json_number(number: int | float | Decimal, text: str) -> Reading:

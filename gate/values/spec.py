@@ -55,6 +55,13 @@ Regex = Annotated[str, AfterValidator(_regex)]
 Limit = Annotated[Decimal | date, Field(union_mode="left_to_right")]
 
 
+class _Cache(dict[object, Any]):
+    """Comes out of a copy or a pickle empty."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Cache, ()
+
+
 class FieldDefaults(Settings):
     """Settings that a policy or a document type hands down to its fields. None means not set here."""
 
@@ -87,7 +94,7 @@ class FieldSpec(FieldDefaults):
 
     @cached_property
     def _derived(self) -> dict[object, Any]:
-        return {}
+        return _Cache()
 
     def derived(self, build: "Callable[[FieldSpec], Derived]") -> Derived:
         """Return `build(self)`, built once. A spec holds a dict, so it cannot be a cache's key."""

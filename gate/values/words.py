@@ -18,7 +18,7 @@ _NO = (
     "아니요 아니오 لا לא नहीं ไม่ không"
 )
 _BOOLEANS = {fold(word): answer for answer, words in ((True, _YES), (False, _NO)) for word in words.split()}
-_WORD_GAP = re.compile(r"(?<=[^\W_])[ _-](?=[^\W_])")
+_WORD_GAP = re.compile(r"(?<=[^\W\d_])[_-](?=[^\W_])|(?<=\d)[_-](?=[^\W\d_])")
 
 
 class TextStyle(NamedTuple):

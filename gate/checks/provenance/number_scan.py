@@ -16,9 +16,9 @@ from gate.values.numerals import UNIT_LIKE_SCALES, NumberStyle, numeral_values, 
 
 _LETTER = rf"[^\W\d_{UNSPACED}]"
 _FRACTIONS = "½¼¾⅓⅔⅛²³"
-_RUN = r"00*+(?:[-.,'٫٬\xa0:/]0++)*+"
-_SPACED = re.compile(r"\d{1,3}(?: \d{3}(?!\d)){1,5}+(?:[.,]\d\d?)?+(?![-.,:/]?\d)")
-_PART = re.compile("[^-:/]+")
+_RUN = r"00*+(?:[-.,'٫٬\xa0\u200b:/]0++)*+"
+_SPACED = re.compile(r"\d{1,3}(?: \d{3}(?!\d)){1,5}+(?P<decimals>[.,]\d++)?+(?![-.,:/]?\d)")
+_PART = re.compile(r"(?:[^-:/,]|(?<!\.\d\d),)++")
 _PERCENT = re.compile("%")
 _REVERSED_WORD = re.compile(rf"-?({_LETTER}+)(\d?)")
 _CODE_GOES_ON = re.compile(rf"(?![xX]\d|[eE]\d\d?\b){_LETTER}++\d|[{_FRACTIONS}]")
@@ -74,18 +74,17 @@ class NumberScanner:
                 if "." in run or "," in run:
                     found += [Candidate(page_number, *part) for part in self._amounts_in_run(run, start)]
                 continue
-            is_plain = match.lastindex and start not in signed
             if start and page[start - 1] not in " \n$:":
                 if _follows_a_code(page, start, run):
                     continue
                 if run.isdecimal() and _has_bare_mark(page, start):
                     start -= 1
                     values = values_of(page[start:end])
-            if is_plain:
+            if match.lastindex and start not in signed:
                 for value in values:
                     found.append(new(Candidate, (page_number, start, end, value)))
             elif not (run.isdecimal() and _CODE_GOES_ON.match(page, end)):
-                readings, taken = self._in_context(page, start, end, values, signed.get(match.start()))
+                readings, taken = self._in_context(page, start, end, values, signed.get(start))
                 for reading in readings:
                     found.append(new(Candidate, (page_number, *reading)))
         return found
@@ -93,7 +92,7 @@ class NumberScanner:
     def _read_numeral(self, numeral: str) -> tuple[Decimal, ...]:
         if "-" in numeral or "/" in numeral or ":" in numeral:
             return ()
-        return numeral_values(numeral.replace("\xa0", " "), self._style)
+        return numeral_values(numeral.replace("\xa0", " ").replace("\u200b", ""), self._style)
 
     def _in_context(
         self, page: str, start: int, end: int, values: tuple[Decimal, ...], opening: Opening | None
@@ -119,10 +118,13 @@ class NumberScanner:
         magnitude = self._magnitude.match(page, end)
         if magnitude is None:
             return None
-        beside = page[start - 1 : start] + page[end + 1 : end + 3]
-        if magnitude["unit"] and not any(character in CURRENCY_SYMBOLS for character in beside):
-            return None
-        reading = self._reader.read(clean(page[start : magnitude.end()]))
+        printed = page[start : magnitude.end()]
+        if magnitude["unit"]:
+            beside = page[start - 1 : start] + page[magnitude.end() : magnitude.end() + 2]
+            if not any(character in CURRENCY_SYMBOLS for character in beside):
+                return None
+            printed = "$" + printed
+        reading = self._reader.read(clean(printed))
         values = tuple(value for value in reading.options or [reading.value] if isinstance(value, Decimal))
         return (magnitude.end(), values) if values else None
 
@@ -156,6 +158,7 @@ def _has_bare_mark(page: str, start: int) -> bool:
 
 def _is_surely_one_number(page: str, spaced: re.Match[str]) -> bool:
     """A space may group digits or part two columns: "1 193.00" is often one item at 193.00."""
-    if " 0" in spaced[0]:
+    decimals = spaced["decimals"] or ""
+    if " 0" in spaced[0] or (len(decimals) == 3 and spaced[0].count(" ") > 1):
         return True
-    return "," in spaced[0] and not _DIGIT_ON_LINE.match(page, spaced.end())
+    return len(decimals) == 3 and decimals[0] == "," and not _DIGIT_ON_LINE.match(page, spaced.end())

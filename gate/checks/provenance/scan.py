@@ -43,7 +43,7 @@ class Scan:
             self.amounts += found
 
     def spans_of(self, reading: Reading, is_money: bool) -> list[Span]:
-        """Return where a value is printed. A plain number may be printed as a percentage; an amount may not."""
+        """Return where a value is printed. A plain number may stand as a percentage; an amount may not."""
         spans = [tuple.__new__(Span, candidate[:3]) for candidate in self._equal_to(reading.value)]
         if reading.marker == "%":
             return [span for span in spans if (span[0], span[2]) in self._percentages]

@@ -7,9 +7,9 @@ from gate.values.currencies import is_common_sign
 CURRENCY_SYMBOLS = "$€£¥￥₹₩₽₺₪฿₫₱₦"
 
 _CURRENCY = rf"(?:[A-Z]{{0,2}}[{CURRENCY_SYMBOLS}]|[A-Za-z]{{1,3}}\.?)"
-_UP_TO_A_DIGIT = rf"(?P<gap> ?)(?:(?P<currency>{_CURRENCY})[ \xa0]?)?[.,]?(?=\d)"
+_UP_TO_A_DIGIT = rf"(?P<gap> ?)(?:(?P<currency>{_CURRENCY})[ \xa0]?)?(?=[.,]?\d)"
 _OPENINGS = (re.compile(f"-{_UP_TO_A_DIGIT}"), re.compile(rf"\({_UP_TO_A_DIGIT}"))
-_CLOSING = re.compile(rf"[ \xa0]?(?:{_CURRENCY}|%)? ?\)")
+_CLOSING = re.compile(rf"[ \xa0]?(?:(?P<currency>{_CURRENCY})|%)? ?\)")
 _TRAILING_MINUS = re.compile(rf"-(?![-\w{CURRENCY_SYMBOLS}])")
 _SPELT_OUT = re.compile(r"(?i)(?:dollars?|euros?|pounds?|rupees|francs|cents|only|/100|sum of|percent)\s*\Z")
 _LAST_WORD = re.compile(r"[^\W\d_]+\Z")
@@ -18,25 +18,31 @@ Opening = re.Match[str]
 
 
 def openings(page: str) -> dict[int, Opening]:
-    """Map the offset of each first digit to the dash or bracket that leads up to it."""
+    """Map the offset of each number to the dash or bracket that leads up to it."""
     return {opening.end(): opening for pattern in _OPENINGS for opening in pattern.finditer(page)}
 
 
 def signed_spans(page: str, start: int, end: int, opening: Opening | None) -> list[tuple[int, int, bool]]:
     """Return each way to take a number: its span, and whether it is negative."""
     positive = (start, end, False)
-    currency = opening["currency"] if opening else None
-    if opening and (not currency or currency[-1] in CURRENCY_SYMBOLS or is_common_sign(currency)):
+    if opening and _is_currency_or_nothing(opening["currency"]):
         first = opening.start()
         if page[first] == "-":
             return _after_a_dash(page, opening, positive)
-        if (closing := _CLOSING.match(page, end)) and not _SPELT_OUT.search(page, max(0, first - 12), first):
+        closing = _CLOSING.match(page, end)
+        if closing and _is_currency_or_nothing(closing["currency"]):
+            if _SPELT_OUT.search(page, max(0, first - 12), first):
+                return [positive]
             # "thirty (30) days" and "tax (6%)" need not be accounting.
-            may_be_an_aside = "%" in closing[0] or (not currency and page[start:end].isdecimal())
+            may_be_an_aside = "%" in closing[0] or (not opening["currency"] and page[start:end].isdecimal())
             negative = (first, closing.end(), True)
             return [negative, positive] if may_be_an_aside else [negative]
     # In "5,-" the dash stands for the cents, and the comma keeps it from matching here.
     return [(start, end + 1, True)] if _TRAILING_MINUS.match(page, end) else [positive]
+
+
+def _is_currency_or_nothing(sign: str | None) -> bool:
+    return sign is None or is_common_sign(sign)
 
 
 def _after_a_dash(page: str, dash: Opening, positive: tuple[int, int, bool]) -> list[tuple[int, int, bool]]:

@@ -11,6 +11,7 @@ from gate.values.words import TextStyle
 
 MOST_HITS = 20_000
 
+_WIDEST_GAP = 8
 _W = rf"(?:[^\W_{UNSPACED}]|[\u0300-\u036f\u0900-\u0963\u0980-\u0df3])"
 _JOIN = "[-‐‑\xad\u200c\u200d\u2060]"
 _INSIDE_A_WORD = re.compile(
@@ -66,9 +67,11 @@ def _marks_at_start(text: str) -> str:
 def _take_marks(page: str, position: int, step: int, marks: str) -> int:
     """Step outwards over those of the value's outer marks that the page has too, as in "Ltd."."""
     for mark in marks:
-        ahead = position + step if page[position : position + 1].isspace() else position
-        if 0 <= ahead < len(page) and (found := plain_character(page[ahead])) and found[0] == mark:
-            position = ahead + step
+        for ahead in range(position, position + _WIDEST_GAP * step, step):
+            found = plain_character(page[ahead]).strip() if 0 <= ahead < len(page) else ""
+            if found:
+                position = ahead + step if mark in found else position
+                break
     return position
 
 
