@@ -1,25 +1,23 @@
 """Draw documents for audit by a keyed hash of their id, so that no sender can tell or choose which."""
 
 import hmac
+from collections.abc import Collection
 
-from gate.model.calibration import Calibration
+from gate.model.calibration import Calibration, StratumCalibration
 from gate.model.policy import Policy
-from gate.model.stratum import Stratum
+from gate.model.stratum import CellKey, Stratum
 
 
 class AuditDraw:
-    def __init__(self, key: bytes, policy: Policy, calibration: Calibration | None) -> None:
+    def __init__(
+        self, key: bytes, policy: Policy, calibration: Calibration | None, suspended: Collection[CellKey] = ()
+    ) -> None:
         self._key = key
         self._types = policy.document_types
-        cells = calibration.cells if calibration else {}
-        automated = {
-            (cell.stratum, cell.field) for cell, fitted in cells.items() if fitted.threshold is not None
-        }
-        self._certified = {
-            fitted.stratum.key
-            for fitted in (calibration.strata if calibration else ())
-            if all((fitted.stratum.key, cell.field) in automated for cell in fitted.cells)
-        }
+        strata = calibration.strata if calibration else ()
+        self._certified = {fitted.stratum.key for fitted in strata if _is_certified(fitted)}
+        # A suspended cell earns its way back on new audits alone.
+        self._certified -= {cell.stratum for cell in suspended}
 
     def chance_if_drawn(self, document_id: str, stratum: Stratum) -> float | None:
         """The chance that the document had, if it is drawn. It never depends on scores or route."""
@@ -31,3 +29,10 @@ class AuditDraw:
             chance = max(chance, document_type.uncertified_audit_rate)
         lot = int.from_bytes(hmac.digest(self._key, document_id.encode(), "sha256")[:6]) / 2**48
         return chance if lot < chance else None
+
+
+def _is_certified(fitted: StratumCalibration) -> bool:
+    """Whether any document of the stratum can be accepted automatically."""
+    automated = {cell.field for cell in fitted.cells if cell.threshold is not None}
+    documents_pass = fitted.documents.budget is None or fitted.documents.threshold is not None
+    return documents_pass and all(cell.field in automated for cell in fitted.cells)

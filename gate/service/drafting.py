@@ -18,7 +18,7 @@ class Drafter:
         self.router = router
         self.calibration_digest = router.calibration.digest if router.calibration else None
         self._audit_key = audit_key
-        self._draw = AuditDraw(audit_key, router.policy, router.calibration)
+        self._draw = AuditDraw(audit_key, router.policy, router.calibration, suspended)
         self._suspended = frozenset(suspended)
 
     def __reduce__(self) -> tuple[Any, ...]:

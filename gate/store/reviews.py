@@ -25,6 +25,8 @@ class Review(NamedTuple):
     audit: bool
     fields: dict[str, Any] | None
     """The true value of each field that the person checked. None after a purge."""
+    labels: dict[str, Any] | None
+    """The same values, each in a form that its field's reader cannot take for anything else."""
 
 
 def add_review(
@@ -34,6 +36,7 @@ def add_review(
     outcome: Outcome,
     fields: Mapping[str, Any],
     *,
+    labels: Mapping[str, Any] | None = None,
     audit: bool = False,
     settles: bool = True,
 ) -> int:
@@ -44,7 +47,8 @@ def add_review(
     seq: int = connection.execute(
         reviews.insert().values(decision_seq=decision_seq, **row).returning(reviews.c.seq)
     ).scalar_one()
-    body = orjson.dumps({"format_version": 1, "fields": dict(fields)}, default=str).decode()
+    values = {"fields": dict(fields), "labels": dict(fields if labels is None else labels)}
+    body = orjson.dumps({"format_version": 1, **values}, default=str).decode()
     connection.execute(contents.insert().values(decision_seq=decision_seq, part=f"{_PART}{seq}", body=body))
     if settles:
         connection.execute(finals.insert().values(decision_seq=decision_seq, review_seq=seq))
@@ -60,7 +64,12 @@ def reviews_of(connection: sa.Connection, decision_seqs: Iterable[int]) -> list[
     )
     query = sa.select(reviews, contents.c.body).outerjoin_from(reviews, contents, values)
     return sorted(
-        Review._make((*row, orjson.loads(body)["fields"] if body else None))
+        Review._make((*row, *_values(body)))
         for page in in_pages(decision_seqs)
         for *row, body in connection.execute(query.where(reviews.c.decision_seq.in_(page)))
     )
+
+
+def _values(body: str | None) -> tuple[dict[str, Any] | None, ...]:
+    values = orjson.loads(body or "{}")
+    return values.get("fields"), values.get("labels")

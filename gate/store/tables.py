@@ -20,6 +20,7 @@ class DecisionRow(Row, table=True):
         sa.Index(None, "document_id"),
         sa.Index(None, "text_digest"),
         sa.Index(None, "decided_at"),
+        sa.Index(None, "stratum_id", "seq"),
     )
 
     seq: int = serial_key(automatic=False)
@@ -89,7 +90,10 @@ class QueueRow(Row, table=True):
     """A decision that waits for a person. One row, even when it is both held and drawn for audit."""
 
     __tablename__ = "gate_queue"
-    __table_args__ = (sa.Index(None, "stratum_id", "for_review", "decision_seq"),)
+    __table_args__ = (
+        sa.Index(None, "stratum_id", "for_review", "decision_seq"),
+        sa.Index(None, "for_audit", "stratum_id", "decision_seq"),
+    )
 
     decision_seq: int = serial_key(automatic=False)
     stratum_id: str
@@ -148,6 +152,8 @@ class RolloutRow(Row, table=True):
     policy_name: str
     policy: str
     calibration: str | None
+    for_workers: bool
+    """False for the use by a program that does not follow activations."""
     activated: bool
 
 
@@ -162,6 +168,9 @@ class SuspensionRow(Row, table=True):
     field: str
     blank: bool
     suspended: bool
+    last_decision: int | None = column(Serial)
+    calibration: str | None
+    lifted_by: str | None
 
 
 class DeadLetterRow(Row, table=True):

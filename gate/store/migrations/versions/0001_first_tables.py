@@ -11,14 +11,29 @@ APPEND_ONLY = (
     "gate_decisions",
     "gate_finals",
     "gate_purges",
+    "gate_recalibrations",
+    "gate_reveals",
     "gate_reviews",
     "gate_rollouts",
     "gate_snapshots",
     "gate_suspensions",
+    "gate_verdicts",
 )
 
 
 def upgrade() -> None:
+    op.create_table(
+        "gate_audit_tallies",
+        sa.Column("stratum_id", sa.Text(), nullable=False),
+        sa.Column("field", sa.Text(), nullable=False),
+        sa.Column("blank", sa.Boolean(), nullable=False),
+        sa.Column("day", sa.Date(), nullable=False),
+        sa.Column("audited", sa.Integer(), nullable=False),
+        sa.Column("cleared", sa.Integer(), nullable=False),
+        sa.Column("errors", sa.Integer(), nullable=False),
+        sa.PrimaryKeyConstraint("stratum_id", "field", "blank", "day"),
+        sqlite_with_rowid=False,
+    )
     op.create_table(
         "gate_contents",
         sa.Column("decision_seq", SERIAL, nullable=False),
@@ -60,6 +75,7 @@ def upgrade() -> None:
     op.create_index("ix_gate_decisions_decided_at", "gate_decisions", ["decided_at"])
     op.create_index("ix_gate_decisions_decision_id", "gate_decisions", ["decision_id"], unique=True)
     op.create_index("ix_gate_decisions_document_id", "gate_decisions", ["document_id"])
+    op.create_index("ix_gate_decisions_stratum_id_seq", "gate_decisions", ["stratum_id", "seq"])
     op.create_index("ix_gate_decisions_text_digest", "gate_decisions", ["text_digest"])
     op.create_table(
         "gate_finals",
@@ -69,6 +85,13 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("seq"),
     )
     op.create_index("ix_gate_finals_decision_seq", "gate_finals", ["decision_seq"])
+    op.create_table(
+        "gate_leases",
+        sa.Column("decision_seq", SERIAL, autoincrement=False, nullable=False),
+        sa.Column("holder", sa.Text(), nullable=False),
+        sa.Column("until", sa.DateTime(), nullable=False),
+        sa.PrimaryKeyConstraint("decision_seq"),
+    )
     op.create_table(
         "gate_open_retries",
         sa.Column("decision_seq", SERIAL, autoincrement=False, nullable=False),
@@ -90,9 +113,29 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("decision_seq"),
     )
     op.create_index(
+        "ix_gate_queue_for_audit_stratum_id_decision_seq",
+        "gate_queue",
+        ["for_audit", "stratum_id", "decision_seq"],
+    )
+    op.create_index(
         "ix_gate_queue_stratum_id_for_review_decision_seq",
         "gate_queue",
         ["stratum_id", "for_review", "decision_seq"],
+    )
+    op.create_table(
+        "gate_recalibrations",
+        sa.Column("seq", SERIAL, autoincrement=True, nullable=False),
+        sa.Column("at", sa.DateTime(), nullable=False),
+        sa.Column("calibration", sa.Text(), nullable=False),
+        sa.Column("last_suspension", sa.Integer(), nullable=False),
+        sa.Column("cells", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("seq"),
+    )
+    op.create_table(
+        "gate_reveals",
+        sa.Column("decision_seq", SERIAL, nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("decision_seq", "name"),
     )
     op.create_table(
         "gate_reviews",
@@ -113,6 +156,7 @@ def upgrade() -> None:
         sa.Column("policy_name", sa.Text(), nullable=False),
         sa.Column("policy", sa.Text(), nullable=False),
         sa.Column("calibration", sa.Text(), nullable=True),
+        sa.Column("for_workers", sa.Boolean(), nullable=False),
         sa.Column("activated", sa.Boolean(), nullable=False),
         sa.PrimaryKeyConstraint("seq"),
     )
@@ -149,6 +193,9 @@ def upgrade() -> None:
         sa.Column("field", sa.Text(), nullable=False),
         sa.Column("blank", sa.Boolean(), nullable=False),
         sa.Column("suspended", sa.Boolean(), nullable=False),
+        sa.Column("last_decision", SERIAL, nullable=True),
+        sa.Column("calibration", sa.Text(), nullable=True),
+        sa.Column("lifted_by", sa.Text(), nullable=True),
         sa.PrimaryKeyConstraint("seq"),
     )
     op.create_table(
@@ -159,6 +206,25 @@ def upgrade() -> None:
         sa.Column("field", sa.Text(), nullable=False),
         sa.Column("total", SERIAL, nullable=False),
         sa.PrimaryKeyConstraint("day", "stratum_id", "measure", "field"),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "gate_tokens",
+        sa.Column("digest", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("role", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("session_ends", sa.DateTime(), nullable=True),
+        sa.PrimaryKeyConstraint("digest"),
+    )
+    op.create_table(
+        "gate_verdicts",
+        sa.Column("cell_id", sa.Text(), nullable=False),
+        sa.Column("decision_seq", SERIAL, nullable=False),
+        sa.Column("cleared", sa.Boolean(), nullable=False),
+        sa.Column("wrong", sa.Boolean(), nullable=False),
+        sa.Column("budget", sa.Float(), nullable=True),
+        sa.PrimaryKeyConstraint("cell_id", "decision_seq"),
         sqlite_with_rowid=False,
     )
     _refuse_changes()
