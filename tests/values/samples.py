@@ -3,10 +3,10 @@
 from gate.values.spec import FieldSpec
 
 LOCALES = [
-    "en_US", "en_GB", "en_IN", "en_ZA", "en_CA", "de_DE", "de_AT", "de_CH", "fr_FR", "fr_CA", "fr_CH", "es_ES",
-    "es_MX", "it_IT", "pt_BR", "pt_PT", "nl_NL", "sv_SE", "da_DK", "nb_NO", "fi_FI", "pl_PL", "cs_CZ", "hr_HR",
-    "hu_HU", "ro_RO", "ru_RU", "uk_UA", "bg_BG", "el_GR", "tr_TR", "id_ID", "ms_MY", "vi_VN", "th_TH", "ja_JP",
-    "zh_CN", "zh_TW", "ko_KR", "hi_IN", "ar_EG", "he_IL", "ca_ES", "lt_LT",
+    "en_US", "en_GB", "en_IN", "en_ZA", "en_CA", "de_DE", "de_AT", "de_CH", "fr_FR", "fr_CA", "fr_CH",
+    "es_ES", "es_MX", "it_IT", "pt_BR", "pt_PT", "nl_NL", "sv_SE", "da_DK", "nb_NO", "fi_FI", "pl_PL",
+    "cs_CZ", "hr_HR", "hu_HU", "ro_RO", "ru_RU", "uk_UA", "bg_BG", "el_GR", "tr_TR", "id_ID", "ms_MY",
+    "vi_VN", "th_TH", "ja_JP", "zh_CN", "zh_TW", "ko_KR", "hi_IN", "ar_EG", "he_IL", "ca_ES", "lt_LT",
 ]  # fmt: skip
 
 SPECS = [
@@ -23,27 +23,13 @@ SPECS = [
 
 HOSTILE = [
     piece * (30_000 // len(piece))
-    for piece in [
-        "1",
-        "1,",
-        "1 ",
-        "111 ",
-        "-",
-        "(1",
-        "a",
-        "a ",
-        "a-\n",
-        "1 May ",
-        " ",
-        "\u0323\u0301\u0316",
-        "1万",
-        "一年",
-    ]
+    for piece in "1|1,|1 |111 |-|(1|a|a |a-\n|1 May | |\u0323\u0301\u0316|1万|一年".split("|")  # noqa: SIM905
 ]
 
 _PIECES = [
     *"0159.,-/:()'%$€ \n\xa0\xad−٫٬٣５½²万億年月日元十eEkTxİßﬃ\u0301\u200b",
-    *["12", "000", "2026", "25.00", " ", "May", "mar", "März", "th", "RM", "CR", "million", "令和", "10:45", "한"],
+    "12", "000", "2026", "25.00", " ", "May", "mar", "März", "th", "RM", "CR", "million", "令和", "10:45",
+    "한",
 ]  # fmt: skip
 
 

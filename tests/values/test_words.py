@@ -49,8 +49,10 @@ def test_a_boolean_is_a_known_word_or_mark(raw, value):
 
 @pytest.mark.parametrize(
     ("raw", "value"),
-    [("Net 30", "net_30"), ("NET-30", "net_30"), ("n/a", "N/A"), ("a-b", "a-b"), ("A B", "a b"), ("a_b", None),
-     ("net", None), ("1-5", "1-5"), ("1 5", None)],
+    [
+        ("Net 30", "net_30"), ("NET-30", "net_30"), ("n/a", "N/A"), ("a-b", "a-b"), ("A B", "a b"),
+        ("a_b", None), ("net", None), ("1-5", "1-5"), ("1 5", None),
+    ],
 )  # fmt: skip
 def test_an_enum_gives_the_policys_spelling_of_the_one_choice_meant(raw, value):
     assert read(FieldSpec(type="enum", values=["net_30", "N/A", "a-b", "a b", "1-5"]), raw).value == value

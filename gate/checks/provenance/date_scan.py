@@ -12,7 +12,7 @@ from gate.values.eras import ERA_NAMES, HAN_DIGITS
 from gate.values.locales import WORD
 
 _MARK = "[-./]"
-_PAD = "[ \xa0\u200e\u200f]?+"
+_PAD = "[ \u200e\u200f]?+"
 _GAP = r"\s{0,20}+"
 _YEAR = r"0000(?![.,]?0)"
 _SHORT_YEAR = r"'?00(?![.,:/]?0|st|nd|rd|th)"
@@ -24,7 +24,7 @@ _NUMERIC = (
     rf"{_PAD}(?P<mark>{_MARK}){_PAD}00?+{_PAD}(?P=mark){_PAD}(?:0{{4}}|00?)"
     rf"(?:(?!0|(?P=mark)0|[.,]00\b)|(?=-?{_TIME}))"
 )
-_LABELLED = r"[ \xa0]?+(?:[年년] ?00? ?[月월] ?00? ?[日일号號]|(?:tháng|thg) 00?(?:,| năm) 0{4})"
+_LABELLED = r" ?+(?:[年년] ?00? ?[月월] ?00? ?[日일号號]|(?:tháng|thg) 00?(?:,| năm) 0{4})"
 _COMPACT = r"0{4}(?![.,]?0)(?P<compact>)"
 _MONTH_DAY = rf"(?:{_MARK}| m\.)? ?(?P<month_after_year>{WORD}){_MARK}? ?00?(?![.,:]?0)"
 _MONTH_YEAR = (

@@ -1,5 +1,7 @@
 """A page prepared for the number and date scans, with every offset unchanged."""
 
+import re
+
 from gate.values.characters import CharacterTable, plain_character
 
 _ASCII = bytes(range(128))
@@ -13,6 +15,7 @@ _SPECIAL = {
     "٪": "%",
     **dict.fromkeys("\xa0\u202f\u2009\u2007", "\xa0"),
 }
+_NOT_GROUPING = re.compile(r"\xa0(?:(?!\d{3}(?!\d))|(?<!\d\xa0)|(?<=\d{4}\xa0)|(?<=[.,]\d\d\xa0))")
 
 
 def _evened_character(character: str) -> str:
@@ -32,6 +35,7 @@ def evened(page: str) -> str:
         for character in set(_without_ascii(page)):
             if (ordinary := _EVENED[ord(character)]) != character:
                 page = page.replace(character, ordinary)
+        page = _NOT_GROUPING.sub(" ", page)
     return page
 
 

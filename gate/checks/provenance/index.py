@@ -41,6 +41,7 @@ class SourceIndex:
         self._evened: list[str] = []
         self._scans: dict[Scanner, Scan] = {}
         self._occurrences: dict[tuple[object, ...], list[Span]] = {}
+        self._passages: dict[str, list[Span]] = {}
         self._quoted: dict[tuple[int, str, int | None], tuple[Span | None, QuoteStatus]] = {}
         self._built_skeleton: Skeleton | None = None
 
@@ -123,11 +124,19 @@ class SourceIndex:
             span := quotes.best_quoted(pages, quotes.quoted_verbatim(pages, quote, occurrences), page)
         ):
             return span, "holds_value"
-        if passages := quotes.find_quote(self._skeleton(), quote):
+        if quote not in self._passages:
+            self._passages[quote] = quotes.find_quote(self._skeleton(), quote)
+        if passages := self._passages[quote]:
             span = quotes.best_quoted(pages, quotes.quoted_in(pages, passages, occurrences), page)
             return span, "holds_value" if span else "lacks_value"
+        return self._check_noisy_quote(quote, occurrences, page)
+
+    def _check_noisy_quote(
+        self, quote: str, occurrences: list[Span], page: int | None
+    ) -> tuple[Span | None, QuoteStatus]:
         from gate.checks.provenance.fuzzy import nearest_passage
 
+        pages = self._pages
         first = _first_on_page(occurrences, page)
         nearby = (occurrences[first : first + _FEW] + occurrences[: min(first, _FEW)])[:_FEW]
         if span := quotes.quoted_with_noise(pages, quote, nearby):

@@ -29,7 +29,7 @@ _PLACE_NAMES = frozenset({"mill", "lac"})
 
 def percentage_ends(page: str) -> set[int]:
     """Return the offsets in an evened page at which a number that ends there is a percentage."""
-    return {(at := sign.start()) - (page[at - 1 : at] in " \xa0") for sign in _PERCENT.finditer(page)}
+    return {(at := sign.start()) - (page[at - 1 : at] == " ") for sign in _PERCENT.finditer(page)}
 
 
 @cache
@@ -45,7 +45,7 @@ class NumberScanner:
         self._reader = NumberReader(style)
         words = sorted(scales_of(style.language).keys() - _PLACE_NAMES, key=len, reverse=True)
         spelt = "|".join(word for word in words if word not in UNIT_LIKE_SCALES and word != "k")
-        scale = rf"[ \xa0]?(?i:{spelt})(?!{_LETTER})"
+        scale = rf" ?(?i:{spelt})(?!{_LETTER})"
         self._magnitude = re.compile(
             rf"(?:[{MYRIADS}]{{1,2}}\d[\d,]{{0,5}}(?<!,)){{1,4}}[{MYRIADS}]{{0,2}}|{scale}"
             rf"|(?:[kK]|(?P<unit>(?i:mm?|b|tn))|[eE][-+]?\d\d?)(?!\w)"
@@ -53,8 +53,8 @@ class NumberScanner:
         initials = "".join(sorted({c for word in words for c in (word[0], word[0].upper())}))
         # The empty group matches where nothing after the digits can change their meaning, as is usual.
         self._numbers = re.compile(
-            rf"{_RUN}(?:(?=[\n,.%:;*)]|\Z|[ \xa0](?!000(?!0)|(?=[{initials}])(?i:{spelt}))"
-            rf"|(?![- \xa0{initials}eE{_FRACTIONS}]|{_LETTER}++0))())?"
+            rf"{_RUN}(?:(?=[\n,.%:;*)]|\Z| (?!000(?!0)|(?=[{initials}])(?i:{spelt}))"
+            rf"|(?![- {initials}eE{_FRACTIONS}]|{_LETTER}++0))())?"
         )
         self._values = lru_cache(maxsize=8192)(self._read_numeral)
 

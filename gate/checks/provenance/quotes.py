@@ -34,9 +34,13 @@ def find_quote(skeleton: Skeleton, quote: str) -> list[Span]:
 
 
 def quoted_in(
-    pages: Sequence[str], passages: Iterable[Span], occurrences: Sequence[Span]
+    pages: Sequence[str], passages: Sequence[Span], occurrences: Sequence[Span]
 ) -> Iterator[Quoted]:
     """Yield the first occurrence inside each passage. Only marks, such as a sign, may stick out."""
+    if len(occurrences) < len(passages):
+        # One quote given for every row of a table must not be walked once for each row.
+        nearest = [bisect_left(passages, (span.page, span.end, 0)) for span in occurrences]
+        passages = [passage for at in nearest for passage in passages[max(0, at - 2) : at]]
     for number, start, end in passages:
         page = pages[number - 1]
         first = bisect_left(occurrences, (number, start, 0))

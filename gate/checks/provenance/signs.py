@@ -7,9 +7,9 @@ from gate.values.currencies import is_common_sign
 CURRENCY_SYMBOLS = "$€£¥￥₹₩₽₺₪฿₫₱₦"
 
 _CURRENCY = rf"(?:[A-Z]{{0,2}}[{CURRENCY_SYMBOLS}]|[A-Za-z]{{1,3}}\.?)"
-_UP_TO_A_DIGIT = rf"(?P<gap> ?)(?:(?P<currency>{_CURRENCY})[ \xa0]?)?(?=[.,]?\d)"
+_UP_TO_A_DIGIT = rf"(?P<gap> ?)(?:(?P<currency>{_CURRENCY}) ?)?(?=[.,]?\d)"
 _OPENINGS = (re.compile(f"-{_UP_TO_A_DIGIT}"), re.compile(rf"\({_UP_TO_A_DIGIT}"))
-_CLOSING = re.compile(rf"[ \xa0]?(?:(?P<currency>{_CURRENCY})|%)? ?\)")
+_CLOSING = re.compile(rf" ?(?:(?P<currency>{_CURRENCY})|%)? ?\)")
 _TRAILING_MINUS = re.compile(rf"-(?![-\w{CURRENCY_SYMBOLS}])")
 _SPELT_OUT = re.compile(r"(?i)(?:dollars?|euros?|pounds?|rupees|francs|cents|only|/100|sum of|percent)\s*\Z")
 _LAST_WORD = re.compile(r"[^\W\d_]+\Z")

@@ -15,9 +15,10 @@ _WIDEST_GAP = 8
 _W = rf"(?:[^\W_{UNSPACED}]|[\u0300-\u036f\u0900-\u0963\u0980-\u0df3])"
 _JOIN = "[-‐‑\xad\u200c\u200d\u2060]"
 _INSIDE_A_WORD = re.compile(
+    r"(?<=[^ ])(?=[^ \n])(?:"
     rf"(?<={_W})(?:{_JOIN}?{_W}|{_JOIN}\r?\n[^\W\d_])|(?<={_W}{_JOIN}){_W}"
     rf"|(?:(?<=[^\W\d_]{_JOIN}\n)|(?<=[^\W\d_]{_JOIN}\r\n))[^\W\d_]"
-    r"|(?<=\d)[.,/'’]\d|(?<=\d[.,/'’])\d"
+    r"|(?<=\d)[.,/'’]\d|(?<=\d[.,/'’])\d)"
 )
 _HYPHEN_WRAP = re.compile(r"([-‐‑/])[ \t]*\r?\n\s*")
 _UNSPACED_WRAP = re.compile(rf"(?<=[{UNSPACED}])\r?\n(?=[{UNSPACED}])")
