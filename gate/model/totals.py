@@ -81,7 +81,7 @@ CauseKind = Literal[
     "tax_not_added",
 ]
 _CAUSES: dict[CauseKind, str] = {
-    "dropped_row": "a dropped row; {place} is {amount} short",
+    "dropped_row": "a row of {amount} dropped from {place}",
     "dropped_amount": "a dropped tax, charge or discount; the text has {amount}, which no field holds",
     "doubled_row": "a doubled row; {place} repeats {amount}",
     "extra_row": "an extra row; the sum holds without {place}, which is {amount}",

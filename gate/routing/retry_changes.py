@@ -12,6 +12,9 @@ from gate.model.reasons import NotInSource, Reason, RuleFailed, shortened
 from gate.values.readers import read
 from gate.values.spec import FieldSpec
 
+# A sighting lists only a value's first occurrences.
+_MOST_REPEATS_COUNTED = 10
+
 
 def check_changes(inspection: Inspection, earlier: Sequence[Decision]) -> Iterator[Reason]:
     """Where the first answer is unknown, any value may have been changed, so each must be in the source."""
@@ -28,17 +31,21 @@ def check_changes(inspection: Inspection, earlier: Sequence[Decision]) -> Iterat
             message = f"{name} is now blank, and an earlier attempt gave a value that is in the document"
             yield RuleFailed(field=name, rule="dropped_on_retry", message=message)
         unchanged = reduce(and_, [_given(field.spec, past) for past in before]) if before else Counter()
+        uses: Counter[tuple[str | None, str]] = Counter()
         for row, column, value in field.scalars():
             holds = (field.spec.gated and value.spec.gated) or name in summed or (name, column) == lines
-            if holds and value.reading.status == "ok" and not _is_supported(value, column, unchanged):
-                text = shortened(value.reading.text)
-                yield NotInSource(field=name, row=row, column=column, text=text, on_retry=True)
+            if holds and value.reading.status == "ok":
+                key = column, value.reading.key
+                uses[key] += 1
+                if uses[key] > unchanged[key] and not _is_printed(value, uses[key], (name, column) == lines):
+                    text = shortened(value.reading.text)
+                    yield NotInSource(field=name, row=row, column=column, text=text, on_retry=True)
 
 
-def _is_supported(value: ReadValue, column: str | None, unchanged: Counter[tuple[str | None, str]]) -> bool:
-    key = column, value.reading.key
-    unchanged[key] -= 1
-    return unchanged[key] >= 0 or value.found
+def _is_printed(value: ReadValue, use: int, is_line: bool) -> bool:
+    """Repeating a row is an easy way to make a sum pass, so each line needs a print of its own."""
+    printed = len(value.sighting.occurrences) if value.sighting else 0
+    return printed >= (min(use, _MOST_REPEATS_COUNTED) if is_line else 1)
 
 
 def _given(spec: FieldSpec, past: FieldDecision) -> Counter[tuple[str | None, str]]:

@@ -19,6 +19,10 @@ def likely_cause(
     # A subtotal that agrees with one side of the sum clears that side.
     rows = [] if totals.lines_match_subtotal else lines
     others = not totals.subtotal_matches_total
+    if amounts.subtotal and not others:
+        # The total may be rounded, and the subtotal then gives the exact gap.
+        exact = amounts.subtotal.value - lines_total
+        gap = exact if exact and abs(exact - gap) <= max(spec.tolerance, spec.cash_rounding or 0) else gap
     if others and amounts.tax and not totals.tax_included and gap == -amounts.tax.value:
         return Cause(kind="tax_not_added", field=amounts.stated.field)
     surplus = [row for row in rows if row.value == -gap]

@@ -1,0 +1,44 @@
+"""`gate init`."""
+
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from gate.cli.common import AsJson, output, say, say_json
+from gate.errors import InputError
+
+app = typer.Typer()
+
+
+@app.command()
+def init(
+    types: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[TYPE]...", help="Any of invoice (the default), receipt and contract."),
+    ] = None,
+    out: Annotated[Path, typer.Option(metavar="FILE", help="- is standard output.")] = Path("policy.toml"),
+    force: Annotated[bool, typer.Option("--force", help="Replace the file if it exists.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Write a commented starter policy."""
+    from gate.starters import STARTER_TYPES, starter_policy
+
+    chosen = list(dict.fromkeys(types or ["invoice"]))
+    text = starter_policy(chosen)
+    to_file = str(out) != "-"
+    if to_file and out.is_file() and not force:
+        raise InputError(f"{out} exists already. Name another file with --out, or replace it with --force.")
+    with output(out) as file:
+        file.write(text.encode())
+    if to_file and as_json:
+        say_json({"policy": str(out), "types": chosen})
+    elif to_file:
+        policy = f"--policy {shlex.quote(str(out))}"
+        say(f"Wrote {out}, with document types: {', '.join(chosen)}.")
+        if not types:
+            say(f"For others, name them: `gate init {' '.join(STARTER_TYPES[1:])} --out FILE`.")
+        say("Edit its fields to fit your extractor. Then, with some labelled extractions:")
+        say(f"  gate calibrate extractions.jsonl --labels labels.jsonl {policy} --out calibration.json")
+        say(f"  gate route new.jsonl {policy} --calibration calibration.json --out decisions.jsonl")

@@ -1,0 +1,1 @@
+"""Seeded synthetic documents, and a simulated extractor that errs on them."""
