@@ -21,6 +21,8 @@ def _describe(details: ErrorDetails) -> str:
         message = "is not a known key. Remove it"
     elif details["type"] in ("model_type", "dict_type"):
         message = "should be an object of keys and values"
+    elif details["type"] in ("tuple_type", "list_type"):
+        message = "should be a list in square brackets"
     elif details["type"] == "literal_error":
         message = f"is {details['input']!r:.40}, but it must be {details['ctx']['expected']}"
     else:

@@ -1,0 +1,1 @@
+"""Measurements of the product. Each module runs as `python -m benchmarks.NAME`."""
