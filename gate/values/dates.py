@@ -18,12 +18,13 @@ _TIME = re.compile(
     r"(?: ?(?:[ap]\.? ?m\b\.?|uhr\b|hrs?\b|h\b))?|(?<= )\d\d?(?:\.[0-5]\d)? ?(?:[ap]\.?m\b\.?|uhr\b))"
     r"(?: ?(?:z|utc|gmt|msk|wib|wita|me[s]?z|(?!o[ck]t|sept|out|set|mrt|sat|aout)[a-z]{1,3}t)\b)?"
     r"(?: ?[-+]\d\d?(?::?\d\d)?(?![-./\d]))?(?: \([a-z]{2,5}\))?"
+    r"|(?<=[-./]\d{4} )[0-2]?\d\.[0-5]\d(?:\.[0-5]\d)?$"
     r"|(?<=^\d{4}-\d\d-\d\d)(?:z|[-+]\d\d:\d\d)$"
     r"|(?:午前|午後|上午|下午|오전|오후)? ?\d\d? ?[時时点시](?: ?\d\d? ?[分분])?(?: ?\d\d? ?[秒초])?"
 )
-_HAS_TIME = re.compile(r"[:時时点시]|\dh|[\d ][ap]\.?m|uhr|z$")
+_HAS_TIME = re.compile(r"[:時时点시]|\dh|[\d ][ap]\.?m|uhr|z$|\.\d\d$")
 _ISO_BASIC = re.compile(r"\d{8}t\d{4}[-+\d.:z]*|\d{4}-?w\d\d-?\d")
-_ORDINAL = r"(?:st|nd|rd|th|er|re|o|a|e|ste|de|\.o|-?го| (?:st|nd|rd|th))\b|°"
+_ORDINAL = r"(?:st|nd|rd|th|ero?|re|o|a|e|ste|de|\.o|-?го| (?:st|nd|rd|th))\b|°"
 _TOKEN = re.compile(rf"('?\d+)({_ORDINAL})?|({locales.WORD})|([^-.,/()' ،、])")
 _LABELLED = re.compile(
     r"(?P<year>\d{2,4}) ?[年년] ?(?P<month>\d\d?) ?[月월] ?(?P<day>\d\d?) ?[日일号號]?"

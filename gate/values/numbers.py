@@ -23,11 +23,12 @@ MYRIADS = "十百千万萬億亿兆천백만억조"
 _PARTS = re.compile(
     rf"(?P<before>\D*?)(?P<numeral>(?:(?<![^\W\d])(?<!/)[.,٫])?\d+(?:[.,' ٫٬]\d+)*)"
     rf"(?:(?P<myriads>(?:[{MYRIADS}]+ ?\d[\d,]*)+[{MYRIADS}]*)|[eE](?P<exponent>[-+]?\d{{1,3}})"
-    r"|(?P<no_cents>[.,:]-{1,2}| ?/[-=])|\.(?= |$))?(?P<after>\D*)"
+    r"|(?P<no_cents>[.,:]-{1,2}|,=| ?/[-=])|\.(?= |$))?(?P<after>\D*)"
 )
 _BARE = re.compile("[0-9.,]+")
 _AFFIX = re.compile(
-    r"[-+()%△▲]|[kKM](?=[€$£])|d'|[百千백천]?[万萬億亿兆만억조]|[千천](?=[円元원])|[^-+()%△▲ ]+"
+    r"[-+()%△▲]|(?:[kKM]|Mio|Mrd|Mds?|Tsd)\.?(?=[€$£])|"
+    r"d'|[百千백천]?[万萬億亿兆만억조]|[千천](?=[円元원])|[^-+()%△▲ ]+"
 )
 _MYRIAD_PART = re.compile(rf"([\d.,]+)([{MYRIADS}]*)")
 _MARKERS = {"%": "%", "٪": "%", "percent": "%", "pct": "%", "prozent": "%", "cr": "CR", "dr": "DR"}

@@ -8,7 +8,8 @@ from gate.values.reading import Reading, unreadable
 from gate.values.spec import FieldSpec
 
 _YES = (
-    "true t yes y 1 on x [x] (x) checked ticked selected :selected: ☑ ☒ ✓ ✔ ✅ ⊠ ■ ● ◉ ja wahr oui vrai "
+    "true t yes y 1 on x [x] (x) [✓] [✔] checked ticked selected :selected: "
+    "☑ ☒ ✓ ✔ ✅ ⊠ ■ ● ◉ ja wahr oui vrai "
     "sí si sì sim verdadero verdadeiro vero tak ano igen evet kyllä ya da да так ναι "
     "はい 是 예 네 نعم כן हाँ ใช่ có"
 )

@@ -24,6 +24,8 @@ _REVERSED_WORD = re.compile(rf"-?({_LETTER}+)(\d?)")
 _CODE_GOES_ON = re.compile(rf"(?![xX]\d|[eE]\d\d?\b){_LETTER}++\d|[{_FRACTIONS}]")
 _DIGIT_ON_LINE = re.compile(r"[^\d\n]{0,80}\d")
 _BEFORE_A_BARE_MARK = f" \n\t(-{CURRENCY_SYMBOLS}"
+# Kilograms, kilometres and kilowatts in Chinese, and an article of a Korean contract.
+_NOT_A_SCALE = re.compile(r" ?(?:千[克米瓦]|조(?! ?[원\d]))")
 _PLACE_NAMES = frozenset({"mill", "lac"})
 
 
@@ -53,7 +55,8 @@ class NumberScanner:
         initials = "".join(sorted({c for word in words for c in (word[0], word[0].upper())}))
         # The empty group matches where nothing after the digits can change their meaning, as is usual.
         self._numbers = re.compile(
-            rf"{_RUN}(?:(?=[\n,.%:;*)]|\Z| (?!000(?!0)|(?=[{initials}])(?i:{spelt}))"
+            rf"{_RUN}(?:(?! ?[{CURRENCY_SYMBOLS}]-)"
+            rf"(?=[\n,.%:;*)]|\Z| (?!000(?!0)|(?=[{initials}])(?i:{spelt}))"
             rf"|(?![- {initials}eE{_FRACTIONS}]|{_LETTER}++0))())?"
         )
         self._values = lru_cache(maxsize=8192)(self._read_numeral)
@@ -116,7 +119,7 @@ class NumberScanner:
 
     def _scaled(self, page: str, start: int, end: int) -> tuple[int, tuple[Decimal, ...]] | None:
         magnitude = self._magnitude.match(page, end)
-        if magnitude is None:
+        if magnitude is None or _NOT_A_SCALE.match(page, end):
             return None
         printed = page[start : magnitude.end()]
         if magnitude["unit"]:

@@ -10,7 +10,10 @@ _CURRENCY = rf"(?:[A-Z]{{0,2}}[{CURRENCY_SYMBOLS}]|[A-Za-z]{{1,3}}\.?)"
 _UP_TO_A_DIGIT = rf"(?P<gap> ?)(?:(?P<currency>{_CURRENCY}) ?)?(?=[.,]?\d)"
 _OPENINGS = (re.compile(f"-{_UP_TO_A_DIGIT}"), re.compile(rf"\({_UP_TO_A_DIGIT}"))
 _CLOSING = re.compile(rf" ?(?:(?P<currency>{_CURRENCY})|%)? ?\)")
-_TRAILING_MINUS = re.compile(rf"-(?![-\w{CURRENCY_SYMBOLS}])")
+_TRAILING_MINUS = re.compile(
+    rf"(?: ?[{CURRENCY_SYMBOLS}])?-(?:(?![-\w{CURRENCY_SYMBOLS}])"
+    rf"|(?=(?:[{CURRENCY_SYMBOLS}]|EUR|CHF)(?! ?\d)))"
+)
 _SPELT_OUT = re.compile(r"(?i)(?:dollars?|euros?|pounds?|rupees|francs|cents|only|/100|sum of|percent)\s*\Z")
 _LAST_WORD = re.compile(r"[^\W\d_]+\Z")
 
@@ -38,7 +41,8 @@ def signed_spans(page: str, start: int, end: int, opening: Opening | None) -> li
             negative = (first, closing.end(), True)
             return [negative, positive] if may_be_an_aside else [negative]
     # In "5,-" the dash stands for the cents, and the comma keeps it from matching here.
-    return [(start, end + 1, True)] if _TRAILING_MINUS.match(page, end) else [positive]
+    minus = _TRAILING_MINUS.match(page, end)
+    return [(start, minus.end(), True)] if minus else [positive]
 
 
 def _is_currency_or_nothing(sign: str | None) -> bool:
