@@ -23,6 +23,10 @@ def place_of(field: str, row: int | None, column: str | None) -> str:
     return field + (f" row {row}" if row else "") + (f", {column}" if column else "")
 
 
+def _against(facts: tuple[str, ...]) -> str:
+    return f" Against it: {'; '.join(facts)}." if facts else ""
+
+
 class BaseReason(Record):
     code: str
     field: str | None = None
@@ -62,17 +66,18 @@ class BelowThreshold(BaseReason):
         return (
             f"{self.field or 'The document as a whole'} scored {self.score:.{digits}f}, under the "
             f"{self.threshold:.{digits}f} that keeps the error among {kept} within {percent(self.budget)}."
-        ) + (f" Against it: {'; '.join(self.facts)}." if self.facts else "")
+        ) + _against(self.facts)
 
 
 class NotCertified(BaseReason):
     code: Literal["not_certified"] = "not_certified"
     blank: bool = False
     why: str
+    facts: tuple[str, ...] = ()
 
     def describe(self) -> str:
         subject = f"a blank {self.field}" if self.blank else self.field or "whole documents"
-        return f"No threshold is certified for {subject}: {self.why}."
+        return f"No threshold is certified for {subject}: {self.why}." + _against(self.facts)
 
 
 class UnknownStratum(BaseReason):

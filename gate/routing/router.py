@@ -23,7 +23,7 @@ from gate.routing.field_records import field_records, unread_records
 from gate.routing.loop import Decider
 from gate.routing.retry import consider_retry, numbered_after
 from gate.routing.retry_changes import check_changes
-from gate.routing.scoring import StratumScorer
+from gate.routing.scoring import stratum_scorers
 
 
 class Gate(Decider):
@@ -33,13 +33,9 @@ class Gate(Decider):
         self.policy = policy
         self.calibration = calibration
         self._inspectors = {name: Inspector(kind) for name, kind in policy.document_types.items()}
-        self._scorers: dict[str, StratumScorer] = {}
         if calibration:
             require_compatible(policy, calibration)
-            for fitted in calibration.strata:
-                self._scorers[fitted.stratum.key] = StratumScorer(
-                    calibration, fitted.stratum, fitted.documents
-                )
+        self._scorers = stratum_scorers(calibration) if calibration else {}
 
     def decide(
         self,
