@@ -1,0 +1,1 @@
+"""Read what Textract, Azure, Document AI, OpenAI and Anthropic answer as extractions."""
