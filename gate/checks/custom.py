@@ -1,13 +1,13 @@
 """Users' own checks, which a policy names by import path."""
 
 import inspect
-import os
 import pkgutil
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from importlib import invalidate_caches
 from importlib.util import find_spec
+from pathlib import Path
 from types import MappingProxyType
 from typing import Any
 
@@ -85,20 +85,25 @@ def _value(field: ReadValue) -> Any:
     return field.reading.value
 
 
-def _load(path: str) -> Check:
+def import_named(path: str, setting: str) -> Any:
+    """Import "module:name", which the user gave as `setting`."""
     package = path.partition(":")[0].partition(".")[0]
     try:
         # A console script, unlike `python -m`, does not look in the current folder.
         if package not in sys.modules and find_spec(package) is None:
-            if (folder := os.getcwd()) not in sys.path:  # noqa: PTH109
+            if (folder := str(Path.cwd())) not in sys.path:
                 sys.path.append(folder)
             invalidate_caches()
-        check: Check = pkgutil.resolve_name(path)
+        return pkgutil.resolve_name(path)
     except (Exception, SystemExit) as error:
         raise PolicyError(
-            f"checks: '{path}' cannot be imported ({type(error).__name__}: {error}). "
-            "Mend the name or the module, which must be installed or in the current folder."
+            f"{setting}: '{path}' cannot be imported ({type(error).__name__}: {error}). "
+            "Write 'module:name', for a module that is installed or in the current folder."
         ) from error
+
+
+def _load(path: str) -> Check:
+    check: Check = import_named(path, "checks")
     if not callable(check) or inspect.iscoroutinefunction(check):
         raise PolicyError(f"checks: '{path}' is not a plain function. Name one that takes a Document.")
     return check

@@ -25,12 +25,12 @@ class Rules:
         for name in self._ruled:
             for row, column, value in fields[name].scalars():
                 spec, reading = value.spec, value.reading
-                if reading.status != "ok" or not spec.gated:
+                if not (spec.gated and (reading.status == "ok" or value.is_other)):
                     continue
                 for rule, fault in spec.derived(_ValueRules).faults(reading):
                     message = f"{place_of(name, row, column)} is '{shortened(reading.text)}', {fault}"
                     yield RuleFailed(field=name, row=row, column=column, rule=rule, message=message)
-                if spec.type == "enum" and reading.key.casefold() == "other":
+                if value.is_other:
                     detail = claims.get(f"{name}_detail")
                     said = f" ({shortened(str(detail.value))})" if detail and detail.value else ""
                     yield PolicyGap(field=name, gap=f"{place_of(name, row, column)} is 'other'{said}")

@@ -18,6 +18,8 @@ def _objection(value: ReadValue, field: str, row: int | None, column: str | None
     spec, reading = value.spec, value.reading
     if reading.status == "blank":
         return RequiredAbsent(field=field, row=row, column=column) if spec.required else None
+    if value.is_other:
+        return None
     text = shortened(reading.text)
     if reading.status == "invalid":
         problem = reading.problem or "has an unknown form"

@@ -35,6 +35,11 @@ class ReadValue:
     def found(self) -> bool:
         return self.sighting is not None and self.sighting.span is not None
 
+    @property
+    def is_other(self) -> bool:
+        """Whether this is an enum's "other", which schemas offer even where the policy does not list it."""
+        return self.spec.type == "enum" and self.reading.key.casefold() == "other"
+
     def at(self, row: int | None, column: str | None) -> "ReadValue":
         """The plain value that `scalars` gives for this row and column."""
         if row and column and self.rows:

@@ -12,7 +12,7 @@ from gate.errors import InputError
 from gate.model.digest import digest_bytes
 from gate.starters import STARTER_TYPES, starter_policy
 
-LABELLED_PER_TYPE = 600
+LABELLED_PER_TYPE = 450
 NEW_PER_TYPE = 200
 
 

@@ -79,6 +79,7 @@ CauseKind = Literal[
     "shifted_decimal",
     "wrong_sign",
     "tax_not_added",
+    "other_total",
 ]
 _CAUSES: dict[CauseKind, str] = {
     "dropped_row": "a row of {amount} dropped from {place}",
@@ -88,6 +89,7 @@ _CAUSES: dict[CauseKind, str] = {
     "swapped_digits": "two swapped digits in {place}",
     "shifted_decimal": "a shifted decimal mark in {place}",
     "wrong_sign": "a wrong sign on {place}",
+    "other_total": "{place} is another amount, such as the cash tendered; the text also has {amount}",
     "tax_not_added": "the total is the amount before tax, or the lines include tax (see tax_included)",
 }
 

@@ -9,6 +9,7 @@ from pydantic import BaseModel
 
 from gate.errors import InputError
 from gate.model.extraction import Extraction, Source
+from gate.model.nesting import flat_fields
 from gate.model.plain import plain, plain_text
 from gate.routing.retry_feedback import MALFORMED_ANSWER
 
@@ -64,7 +65,7 @@ def _record(answer: object) -> dict[str, Any]:
     if isinstance(answer, Extraction):
         return {key: value for key, value in answer if key in answer.model_fields_set or key == "fields"}
     if isinstance(answer, BaseModel):
-        answer = answer.model_dump()
+        answer = answer.model_dump() if "fields" in type(answer).model_fields else flat_fields(answer)
     elif isinstance(answer, str | bytes):
         try:
             parsed = orjson.loads(answer)

@@ -53,8 +53,9 @@ def test_dates_out_of_order_hold_both_fields(due, held):
     assert [reason.named_fields for reason in found] == held
 
 
-def test_an_enums_other_is_a_gap_in_the_policy():
-    specs = {"terms": {"type": "enum", "values": ["net_30", "other"]}}
+@pytest.mark.parametrize("choices", [["net_30", "other"], ["net_30"]])
+def test_an_enums_other_is_a_gap_in_the_policy_whether_listed_or_not(choices):
+    specs = {"terms": {"type": "enum", "values": choices}}
     assert reasons(specs, {"terms": "Net 30"}) == []
     (reason,) = reasons(specs, {"terms": "Other", "terms_detail": "half in advance"})
     assert (reason.code, reason.field) == ("policy_gap", "terms")

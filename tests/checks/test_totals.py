@@ -204,6 +204,11 @@ def test_with_a_source_a_dropped_row_must_be_printed(between, kind):
     assert (cause and cause.kind) == kind
 
 
+def test_the_change_is_not_taken_for_a_dropped_row():
+    text = "Rope 41.00\nChain 17.50\nTotal 58.50\nCash 60.00\nChange 1.50"
+    assert totals(["41.00", "17.50"], "60.00", text=text).cause.kind == "other_total"
+
+
 def test_the_callers_decimal_context_changes_nothing():
     lines = ["12345678901234567890123456789012.34", "0.05"]
     expected = totals(lines, lines[0])

@@ -1,4 +1,5 @@
 import re
+import sys
 import tomllib
 from pathlib import Path
 
@@ -27,6 +28,14 @@ def test_starters_mean_the_same_together_as_alone(gate):
     for name in STARTER_TYPES:
         alone = Policy.model_validate(tomllib.loads(starter_policy([name])))
         assert together.document_types[name] == alone.document_types[name]
+
+
+def test_a_model_in_the_current_folder_gives_a_policy(gate, monkeypatch):
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    Path("my_bills.py").write_text("import pydantic\nclass Bill(pydantic.BaseModel):\n    payee: str\n")
+    assert "cannot be imported" in gate("init", "--from-model", "my_bills:Bil").err
+    assert gate("init", "utility", "--from-model", "my_bills:Bill").code == 0
+    assert list(Policy.load("policy.toml").types["utility"].fields) == ["payee"]
 
 
 def test_an_unknown_starter_suggests_the_nearest(gate):

@@ -66,6 +66,7 @@ def single_amounts(spec: TotalsSpec, fields: Mapping[str, ReadValue]) -> Amounts
         return [
             amount
             for name in names
+            if not fields[name].blank
             for row, _, value in fields[name].scalars()
             if (amount := amount_of(value, name, row))
         ]
@@ -89,10 +90,13 @@ def line_amounts(table_name: str, column: str, table: ReadValue) -> list[Amount]
 
 def require_like_amounts(lines: list[Amount], amounts: Amounts) -> None:
     """Refuse to add two currencies, or credits to debits: a marker is not a sign."""
-    currencies = {currency for amount in (*lines, *amounts) if (currency := amount.read.reading.currency)}
+    readings = [amount.read.reading for amount in (*lines, *amounts)]
+    currencies = {reading.currency for reading in readings if reading.currency}
     for first, second in combinations(sorted(currencies), 2):
         if not may_be_one_currency(first, second):
             raise NotCheckableError(f"the amounts are in more than one currency ({first} and {second})")
+    if not any(reading.marker for reading in readings):
+        return
     on_lines = {line.read.reading.marker for line in lines if line.value}
     others = filter(None, (amounts.subtotal, amounts.tax, *amounts.added))
     markers = on_lines | {amount.read.reading.marker for amount in others if amount.value}

@@ -40,6 +40,8 @@ def likely_cause(
             return dropped
         if others and printed.has_spare(gap):
             return Cause(kind="dropped_amount", amount=abs(gap))
+        if others and printed.has_spare(amounts.stated.value - gap):
+            return Cause(kind="other_total", field=amounts.stated.field, amount=amounts.stated.value - gap)
     if misreading:
         return misreading
     if surplus:

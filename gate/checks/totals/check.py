@@ -62,7 +62,7 @@ def check_totals(
         if totals.status == "match":
             return totals
         source = extraction.source
-        printed = PrintedAmounts(index, source.pages, [*lines, *amounts]) if index and source else None
+        printed = PrintedAmounts(index, source.pages, lines, amounts) if index and source else None
         return totals.model_copy(update={"cause": likely_cause(spec, totals, lines, amounts, printed)})
 
 
@@ -137,13 +137,15 @@ def _work_out(spec: TotalsSpec, base: Decimal, amounts: Amounts) -> _Working:
         readings.append(
             _Working(base, added + taken, discount, bool(tax), total, _reaches(spec, total, stated))
         )
+    if len(readings) == 1:
+        return readings[0]
     return min(readings, key=lambda working: (not working.matches, abs(stated - working.total)))
 
 
 def _is_subtotal(spec: TotalsSpec, lines: _Working, amounts: Amounts, subtotal: Decimal) -> bool:
     """A subtotal is printed before or after the discount and, where lines include tax, with or without it."""
     tax = amounts.tax.value if amounts.tax and lines.tax_included else ZERO
-    return any(
+    return subtotal == lines.base or any(
         _close(spec, subtotal, lines.base + discount - untaxed)
         for discount in (ZERO, lines.discount)
         for untaxed in (ZERO, tax)

@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import accumulate
 
 from gate.checks.provenance import SourceIndex
-from gate.checks.totals.amounts import ZERO, Amount
+from gate.checks.totals.amounts import ZERO, Amount, Amounts
 
 # A line with more is a whole page that lost its line breaks.
 _MOST_AMOUNTS_IN_A_ROW = 3
@@ -16,10 +16,13 @@ _MOST_AMOUNTS_IN_A_ROW = 3
 class PrintedAmounts:
     """The numbers of a source, line by line and without their signs, set against the extracted amounts."""
 
-    def __init__(self, index: SourceIndex, pages: Sequence[str], extracted: Sequence[Amount]) -> None:
+    def __init__(
+        self, index: SourceIndex, pages: Sequence[str], lines: list[Amount], others: Amounts
+    ) -> None:
         self._index = index
         self._pages = pages
-        self._extracted = extracted
+        self._extracted = [*lines, *others]
+        self._stated = others.stated
 
     def lines_with(self, amount: Decimal) -> int:
         return sum(abs(amount) in line for line in self._lines)
@@ -53,7 +56,7 @@ class PrintedAmounts:
         unplaced = Counter(abs(amount.value) for amount in self._extracted)
         has_decimals = self._amounts_have_decimals(unplaced)
         spare = []
-        for line in self._lines:
+        for line in self._lines[: self._end_of_sum()]:
             amounts = [number for number in line if not has_decimals or _has_decimals(number)]
             if amounts and unplaced[amounts[-1]] > 0 and len(amounts) <= _MOST_AMOUNTS_IN_A_ROW:
                 # The others on an extracted row's line are its price and quantity.
@@ -61,6 +64,13 @@ class PrintedAmounts:
             elif left := _not_taken(amounts, unplaced):
                 spare.append(left)
         return spare
+
+    def _end_of_sum(self) -> int:
+        """What follows the total, such as the change, is no part of it, unless the total heads the rows."""
+        first, total = abs(self._extracted[0].value), abs(self._stated.value)
+        start = next((at for at, line in enumerate(self._lines) if first in line), 0)
+        ends = [at + 1 for at, line in enumerate(self._lines) if at > start and total in line]
+        return ends[-1] if ends else len(self._lines)
 
     def _amounts_have_decimals(self, extracted: Counter[Decimal]) -> bool:
         """Where they do, a whole number is a quantity, a date or a page number."""
