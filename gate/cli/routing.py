@@ -2,15 +2,17 @@
 
 import os
 import select
+import signal
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
+import orjson
 import typer
 
-from gate.cli.common import warn
+from gate.cli.common import say, say_json, warn
 from gate.errors import InputError
 
 if TYPE_CHECKING:
@@ -80,3 +82,30 @@ def refuse_to_overwrite(out: Path, db: str, *inputs: Path | None) -> None:
     store = Path(url.database) if url.get_backend_name() == "sqlite" and url.database else None
     if str(out) != "-" and any(path and path.resolve() == out.resolve() for path in (store, *inputs)):
         raise InputError(f"--out would overwrite {out}, which this command reads. Name another file.")
+
+
+@contextmanager
+def until_signalled() -> Iterator[Callable[[], bool]]:
+    """Yield a function that says whether SIGTERM or Ctrl-C has asked for a stop."""
+    asked: list[int] = []
+
+    def ask(number: int, _: object) -> None:
+        asked.append(number)
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+    before = {number: signal.signal(number, ask) for number in (signal.SIGTERM, signal.SIGINT)}
+    try:
+        yield lambda: bool(asked)
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
+
+
+def say_beside(out: Path, summary: str | dict[str, Any]) -> None:
+    """Print words or JSON: to standard error when the records themselves take standard output."""
+    if str(out) == "-":
+        warn(summary if isinstance(summary, str) else orjson.dumps(summary).decode())
+    elif isinstance(summary, str):
+        say(summary)
+    else:
+        say_json(summary)

@@ -1,6 +1,8 @@
 """JSON events on the standard logger "gate". They never carry document text or values."""
 
 import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
@@ -31,11 +33,17 @@ def decision_event(entry: Entry, new: bool) -> None:
         )
 
 
-def log_to_standard_error(level: int = logging.INFO) -> None:
+@contextmanager
+def logging_to_standard_error(level: int = logging.INFO) -> Iterator[None]:
     """For our own entry points. A program that embeds the gate sets up logging its own way."""
-    LOGGER.handlers = [logging.StreamHandler()]
+    before = LOGGER.handlers, LOGGER.level, LOGGER.propagate
+    LOGGER.handlers, LOGGER.propagate = [logging.StreamHandler()], False
     LOGGER.setLevel(level)
-    LOGGER.propagate = False
+    try:
+        yield
+    finally:
+        LOGGER.handlers, LOGGER.propagate = before[0], before[2]
+        LOGGER.setLevel(before[1])
 
 
 @cache

@@ -36,10 +36,10 @@ class Pipeline:
 
     def __init__(self, recorder: Recorder, reader: ExtractionReader, jobs: int = 1) -> None:
         self._recorder = recorder
-        self._reader = reader
+        self.reader = reader
         self._jobs = jobs
         self._crew: Crew[list[RawRecord], list[Drafted]] | None = None
-        self._crew_drafter: Drafter | None = None
+        self._crew_has: tuple[Drafter, ExtractionReader] | None = None
         if jobs > 1:
             self._current_crew()
 
@@ -70,7 +70,7 @@ class Pipeline:
 
     def _draft_here(self, records: Iterable[RawRecord | Pause]) -> Iterator[Drafted | Pause]:
         for record in records:
-            yield record and _draft(self._recorder.drafter, self._reader, record)
+            yield record and _draft(self._recorder.drafter, self.reader, record)
 
     def _draft_in_crew(self, records: Iterable[RawRecord | Pause]) -> Iterator[Drafted | Pause]:
         waiting: deque[Future[list[Drafted]]] = deque()
@@ -84,13 +84,13 @@ class Pipeline:
                 if len(chunk) < chunk_records and chunk_bytes < _CHUNK_BYTES:
                     continue
             # Enough work is kept waiting for the crew to stay busy during a commit.
-            kept = 4 * self._jobs if record and self._crew_drafter is self._recorder.drafter else 0
+            kept = 4 * self._jobs if record and self._crew_is_current() else 0
             while len(waiting) > kept:
                 drafted = result_of(waiting.popleft())
                 fitting = _CHUNK_BYTES * len(drafted) // (1 + sum(map(_size, drafted)))
                 chunk_records = max(1, min(_CHUNK_RECORDS, fitting))
                 yield from drafted
-                kept = kept if self._crew_drafter is self._recorder.drafter else 0
+                kept = kept if self._crew_is_current() else 0
             if chunk:
                 waiting.append(self._current_crew().submit(chunk))
                 chunk, chunk_bytes = [], 0
@@ -99,14 +99,17 @@ class Pipeline:
                 yield None
 
     def _current_crew(self) -> Crew[list[RawRecord], list[Drafted]]:
-        """A suspension or an activation calls for a new crew."""
-        drafter = self._recorder.drafter
-        if self._crew is None or self._crew_drafter is not drafter:
+        if self._crew is None or not self._crew_is_current():
             if self._crew:
                 self._crew.close()
-            self._crew = Crew(partial(_draft_chunk, drafter, self._reader), self._jobs)
-            self._crew_drafter = drafter
+            self._crew_has = (self._recorder.drafter, self.reader)
+            self._crew = Crew(partial(_draft_chunk, *self._crew_has), self._jobs)
         return self._crew
+
+    def _crew_is_current(self) -> bool:
+        """A suspension, an activation or a new reader calls for a new crew."""
+        drafter, reader = self._crew_has or (None, None)
+        return drafter is self._recorder.drafter and reader is self.reader
 
 
 def _ending_in_a_pause(records: Iterable[RawRecord | Pause]) -> Iterator[RawRecord | Pause]:

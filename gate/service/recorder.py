@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, Self
 
 import orjson
@@ -50,18 +50,16 @@ class Recorder(Decider):
         follow_activations: bool = False,
     ) -> None:
         self.store = url if isinstance(url, Store) else Store(url)
-        self.observers: list[Callable[[Sequence[Recorded]], object]] = []
-        """Called after each commit."""
         self._started_with = router
         self._follow_activations = follow_activations
         self._archive = Archive(self.store)
         self._marks = Marks(0, -1, -1)
         self._refused_activation = 0
         with self.store.write() as connection:
-            add_rollout(connection, router.policy, router.calibration)
             self._audit_key = secret(connection, "audit_key")
             self.drafter = Drafter(router, self._audit_key, ())
             self._catch_up(connection)
+            add_rollout(connection, router.policy, self.router.calibration, for_workers=follow_activations)
 
     def __enter__(self) -> Self:
         return self
@@ -113,14 +111,7 @@ class Recorder(Decider):
         ]
         for recorded in results:
             decision_event(*recorded)
-        for observer in self.observers:
-            observer(results)
         return results
-
-    def refresh(self) -> None:
-        """Take up suspensions and activations now. Every commit does so by itself."""
-        with self.store.write() as connection:
-            self._catch_up(connection)
 
     def _add(self, connection: sa.Connection, ledger: Ledger, draft: Entry) -> Entry | None:
         if ledger.holds(draft.document_id, draft.decision_id):
@@ -172,7 +163,8 @@ class Recorder(Decider):
         if self._follow_activations and latest.rollout != seen.rollout:
             router = self._activated_router(connection)
         if router is not self.router or latest.suspension != seen.suspension:
-            self.drafter = Drafter(router, self._audit_key, suspended_cells(connection))
+            digest = router.calibration.digest if router.calibration else None
+            self.drafter = Drafter(router, self._audit_key, suspended_cells(connection, digest))
         self._marks = latest
 
     def _activated_router(self, connection: sa.Connection) -> Gate:

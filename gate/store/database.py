@@ -24,6 +24,10 @@ _POSTGRES_TURN = (
 )
 
 
+# PostgreSQL reports a failed write, and a server that has become a replica, as internal errors.
+_MAY_PASS = (sa.exc.OperationalError, sa.exc.InternalError)
+
+
 class Store:
     """Opens the database and brings its tables up to date. Safe between threads, and across a fork.
 
@@ -141,6 +145,6 @@ class Store:
     def _explain(self, error: sa.exc.DBAPIError) -> StoreError:
         # Later lines of the driver's message may quote a row.
         cause = str(error.orig).partition("\n")[0].rstrip(".")
-        if error.connection_invalidated or isinstance(error, sa.exc.OperationalError):
+        if error.connection_invalidated or isinstance(error, _MAY_PASS):
             return StoreUnavailableError(f"The store at {self} is not available: {cause}.")
         return StoreError(f"The store at {self} cannot be used: {cause}.")

@@ -1,5 +1,6 @@
 """Which calibrations have been in use under each policy, and which one was activated."""
 
+from collections.abc import Iterable
 from datetime import datetime
 from typing import NamedTuple
 
@@ -19,6 +20,7 @@ class Rollout(NamedTuple):
     policy_name: str
     policy: str
     calibration: str | None
+    for_workers: bool
     activated: bool
 
 
@@ -31,22 +33,21 @@ def list_rollouts(connection: sa.Connection, policy_name: str | None = None) -> 
 
 
 def add_rollout(
-    connection: sa.Connection, policy: Policy, calibration: Calibration | None, *, activated: bool = False
+    connection: sa.Connection,
+    policy: Policy,
+    calibration: Calibration | None,
+    *,
+    for_workers: bool = False,
+    activated: bool = False,
 ) -> None:
-    """Keep both by digest. Mere use is noted only the first time."""
-    pair = (policy.digest, calibration.digest if calibration else None)
-    if activated or pair not in [
-        (row.policy, row.calibration) for row in list_rollouts(connection, policy.name)
-    ]:
+    """Keep both by digest. Mere use is noted only when it is a change."""
+    pair = {"policy": policy.digest, "calibration": calibration.digest if calibration else None}
+    alike = [row for row in list_rollouts(connection, policy.name) if row.for_workers == for_workers]
+    if activated or not alike or (alike[-1].policy, alike[-1].calibration) != tuple(pair.values()):
         keep_snapshots(connection, policy, calibration)
+        kind = {"for_workers": for_workers, "activated": activated}
         connection.execute(
-            rollouts.insert().values(
-                at=now(),
-                policy_name=storable(policy.name),
-                policy=pair[0],
-                calibration=pair[1],
-                activated=activated,
-            )
+            rollouts.insert().values(at=now(), policy_name=storable(policy.name), **pair, **kind)
         )
 
 
@@ -62,3 +63,8 @@ def activation_for(connection: sa.Connection, policy_name: str, started_with: st
     if latest and (started_with is None or (known_since is not None and known_since <= latest.seq)):
         return latest
     return None
+
+
+def in_use(history: Iterable[Rollout]) -> dict[str, Rollout]:
+    """By policy name: what workers were last given, or else what was last used."""
+    return {row.policy_name: row for row in sorted(history, key=lambda row: (row.for_workers, row.seq))}

@@ -1,4 +1,4 @@
-"""What every user of one store must agree on."""
+"""What every user of one store must agree on: keys, and the counters that workers keep."""
 
 import secrets
 
@@ -14,3 +14,14 @@ def secret(connection: sa.Connection, name: str) -> bytes:
     return bytes.fromhex(
         connection.execute(sa.select(settings.c.value).where(settings.c.name == name)).scalar_one()
     )
+
+
+def read_counter(connection: sa.Connection, name: str) -> int:
+    return int(connection.scalar(sa.select(settings.c.value).where(settings.c.name == name)) or 0)
+
+
+def set_counter(connection: sa.Connection, name: str, count: int) -> None:
+    """A counter at zero takes no room."""
+    connection.execute(settings.delete().where(settings.c.name == name))
+    if count:
+        connection.execute(settings.insert().values(name=name, value=str(count)))

@@ -3,7 +3,6 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-import orjson
 import typer
 
 from gate.cli.common import (
@@ -15,12 +14,18 @@ from gate.cli.common import (
     PolicyFile,
     SourcesPath,
     output,
-    say,
-    say_json,
     warn,
 )
 from gate.cli.inputs import ExtractorName, FormatName, Refusals, TypeName
-from gate.cli.routing import Jobs, counted, load_gate, pausing_with_input, progress, refuse_to_overwrite
+from gate.cli.routing import (
+    Jobs,
+    counted,
+    load_gate,
+    pausing_with_input,
+    progress,
+    refuse_to_overwrite,
+    say_beside,
+)
 
 if TYPE_CHECKING:
     from gate.service.summary import RouteSummary
@@ -78,25 +83,17 @@ def route(
             file.flush()
             show(summary.documents)
 
-    # Where decisions take standard output, the summary gives way.
-    streaming = str(out) == "-"
-    data = summary.as_data() | {"refused": refusals.count}
-    if not as_json:
-        (warn if streaming else say)(_in_words(summary, None if streaming else out))
-    elif streaming:
-        warn(orjson.dumps(data).decode())
-    else:
-        say_json(data)
+    say_beside(out, summary.as_data() | {"refused": refusals.count} if as_json else _in_words(summary, out))
     _warn_of_surprises(summary)
     refusals.finish()
 
 
-def _in_words(summary: "RouteSummary", out: Path | None) -> str:
+def _in_words(summary: "RouteSummary", out: Path) -> str:
     from gate.model.decision import Route
 
     if not summary.documents:
         return "No documents were routed."
-    lines = [f"Routed {counted(summary.documents, 'document')}" + (f" to {out}." if out else ".")]
+    lines = [f"Routed {counted(summary.documents, 'document')}" + ("." if str(out) == "-" else f" to {out}.")]
     for name in Route:
         count = summary.routes[name]
         lines.append(f"  {name:<12}{count:>10,}{count / summary.documents:>8.1%}")

@@ -1,0 +1,62 @@
+"""Prometheus metrics. They are read from the store, so they cover every worker and outlive restarts."""
+
+from collections.abc import Iterator
+from datetime import UTC, datetime
+
+from prometheus_client import CollectorRegistry, generate_latest
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
+from prometheus_client.registry import Collector
+
+from gate.service.status import Status, status_of
+from gate.store.database import Store
+from gate.store.errors import StoreError
+
+_EVER = datetime(2000, 1, 1, tzinfo=UTC)
+_STRATUM = ["type", "extractor", "tags", "retried"]
+
+
+def metrics_text(store: Store) -> bytes:
+    registry = CollectorRegistry()
+    registry.register(StoreCollector(store))
+    return generate_latest(registry)
+
+
+class StoreCollector(Collector):
+    """Register this in your own registry to serve the metrics from your program."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    def collect(self) -> Iterator[Metric]:
+        try:
+            status = status_of(self._store, _EVER)
+        except StoreError:
+            status = None
+        yield GaugeMetricFamily("gate_store_up", "Whether the store answered.", status is not None)
+        if status:
+            yield from _by_stratum(status)
+            yield GaugeMetricFamily("gate_dead_letters", "Refused records.", status.dead_letters)
+            yield GaugeMetricFamily("gate_open_retries", "Unanswered retries.", status.retries.documents)
+
+
+def _by_stratum(status: Status) -> list[Metric]:
+    decisions = CounterMetricFamily("gate_decisions", "Decisions by route.", labels=[*_STRATUM, "route"])
+    reasons = CounterMetricFamily("gate_reasons", "Decisions by reason.", labels=[*_STRATUM, "code"])
+    values = CounterMetricFamily("gate_values", "Gated values.", labels=[*_STRATUM, "field"])
+    cleared = CounterMetricFamily("gate_values_cleared", "Values that cleared.", labels=[*_STRATUM, "field"])
+    queue = GaugeMetricFamily("gate_queue_documents", "Waiting for review.", labels=_STRATUM)
+    age = GaugeMetricFamily("gate_queue_oldest_seconds", "The longest wait for review.", labels=_STRATUM)
+    for part in status.strata:
+        stratum = part.stratum
+        tags = ",".join(f"{name}={value}" for name, value in sorted(stratum.tags.items()))
+        labels = [stratum.type, stratum.extractor, tags, str(stratum.retried).lower()]
+        for route, count in part.routes.items():
+            decisions.add_metric([*labels, route], count)
+        for code, count in part.reasons.items():
+            reasons.add_metric([*labels, code], count)
+        for field in part.fields:
+            values.add_metric([*labels, field.name], field.values)
+            cleared.add_metric([*labels, field.name], field.cleared)
+        queue.add_metric(labels, part.queue.documents)
+        age.add_metric(labels, part.queue.oldest_age_seconds or 0)
+    return [decisions, reasons, values, cleared, queue, age]

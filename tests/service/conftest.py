@@ -1,0 +1,1 @@
+from tests.store.servers import url as url

@@ -1,0 +1,33 @@
+"""What the tests of failures have in common."""
+
+from collections import Counter
+from datetime import UTC, datetime
+
+from gate.service.export import final_values
+from gate.service.replay import replay
+from gate.service.status import status_of
+from gate.store.database import Store
+from gate.store.history import scan
+from gate.store.ledger import marks
+
+
+def decided(store):
+    with store.read() as connection:
+        return marks(connection).decision
+
+
+def assert_each_decided_once(url, records, dead_letters=0):
+    """Also that the tallies, the queue, the export and a replay all agree with the decisions."""
+    with Store(url, create=False) as store:
+        routes = [(row.document_id, row.route) for row in scan(store, inputs=False)]
+        assert sorted(name for name, _ in routes) == sorted(record["id"] for record in records)
+        counts = Counter(route for _, route in routes)
+        status = status_of(store, datetime(2000, 1, 1, tzinfo=UTC))
+        assert (+Counter(status.routes), status.queue.documents) == (counts, counts["review"])
+        assert status.dead_letters == dead_letters
+        accepted = [name for name, route in routes if route == "auto_accept"]
+        assert [final["id"] for final in final_values(store)[0]] == accepted
+        assert replay(store, scan(store)).same == len(records)
+        if store.is_sqlite:
+            with store.read() as connection:
+                assert connection.exec_driver_sql("PRAGMA integrity_check").scalar() == "ok"
