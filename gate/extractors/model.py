@@ -163,11 +163,14 @@ class ModelExtractor:
         return ModelRequestParameters(output_mode="native", output_object=shape)
 
     def _cost(self, response: messages.ModelResponse) -> float | None:
+        if not response.usage.input_tokens and not response.usage.cache_read_tokens:
+            # The server does not count tokens, which is not to say that they are free.
+            return None
         if price := self._options.price:
             return (response.usage.input_tokens * price[0] + response.usage.output_tokens * price[1]) / 1e6
         try:
             return float(response.cost().total_price) if response.model_name else None
-        except LookupError:
+        except (LookupError, ValueError):
             return None
 
 
