@@ -16,6 +16,7 @@ from gate.evaluation.skipped import find_skipped
 from gate.model.extraction import Extraction
 from gate.model.label import Label
 from gate.model.policy import Policy
+from gate.model.stratum import Stratum
 from gate.values.compare import Verdict
 
 
@@ -48,6 +49,7 @@ def evaluate(
     selected = [label.id for label in pairing.labels.values() if label.sample == "selected"]
     notices = [
         *grader.readability.ambiguities("counted as wrong"),
+        *grader.readability.contrary_labels(),
         *pairing.notices,
         *notices,
         *grader.readability.unreadable_labels(),
@@ -63,6 +65,7 @@ class _Grader:
     def __init__(self, policy: Policy, provenance: bool) -> None:
         self._policy = policy
         self._provenance = provenance
+        self._strata: dict[str, Stratum] = {}
         self.readability = Readability()
 
     def read(self, pair: Pair) -> dict[str, ReadValue]:
@@ -83,8 +86,11 @@ class _Grader:
         verdicts, counts = {}, {}
         errors: list[Mistake] = []
         for name, truth in expected.items():
-            answer = read_field(truth.spec, extraction.fields.get(name), None)
-            self.readability.see(extraction.type, name, answer)
+            claim, answer = extraction.fields.get(name), truth
+            # Most answers are the label's very text, which has been read already.
+            if claim is None or type(claim.value) is not str or claim.value != truth.raw:
+                answer = read_field(truth.spec, claim, None)
+                self.readability.see(extraction.type, name, answer)
             verdict, parts = grade_with_parts(truth, answer)
             verdicts[name] = verdict or Verdict.WRONG
             if parts:
@@ -96,9 +102,10 @@ class _Grader:
             for part in parts:
                 if part.verdict is None:
                     self.readability.hangs_on(extraction.type, name, part.column, label.id, part.ambiguous)
+        stratum = self._policy.stratum_of(extraction)
         return GradedDocument(
             id=label.id,
-            stratum=self._policy.stratum_of(extraction),
+            stratum=self._strata.setdefault(stratum.key, stratum),
             attempt=extraction.attempt,
             weight=label.weight,
             skipped=skipped,

@@ -9,13 +9,12 @@ from gate.evaluation.grading import read_label
 from gate.evaluation.notices import Notice
 from gate.evaluation.pairing import distinct_labels, key_notices, type_of, untyped_labels
 from gate.evaluation.readability import Readability, place_name
-from gate.model.contradictions import RULE_KEYS
 from gate.model.label import Label
-from gate.model.policy import DocumentType, Policy
+from gate.model.policy import DocumentType, Policy, TypeSpec
 from gate.values.readers import read
 from gate.values.record import Record
-from gate.values.spec import FieldSpec
 
+_ONLY_FOR_GATED_FIELDS = ("required", "must_be_in_source", "max_field_error")
 _DOUBTFUL = {
     "date": ("03/04/2026", 'date_order = "DMY" or a locale'),
     "number": ("1.250", 'a locale such as "en_US", or max_decimals'),
@@ -36,8 +35,8 @@ def lint_policy(policy: Policy) -> list[Finding]:
             CustomCheck(path)
     return [
         Finding(level="warning", code=code, message=message)
-        for document_type in policy.document_types.values()
-        for code, message in _warnings(document_type)
+        for name, document_type in policy.document_types.items()
+        for code, message in (*_warnings(document_type), *_idle_settings(name, policy.types[name]))
     ]
 
 
@@ -52,12 +51,6 @@ def _warnings(document_type: DocumentType) -> Iterator[tuple[str, str]]:
                     f'{place} has no "other" among its values, so a model must force a case that fits none '
                     'into one of them. Add "other".',
                 )
-            if not (field.gated and spec.gated) and (rules := _rules_on(spec)):
-                yield (
-                    "rule_on_ungated_field",
-                    f"{place} is not gated, so its {', '.join(rules)} never holds a document. "
-                    "Gate the field, or remove the rule.",
-                )
             if spec.type in _DOUBTFUL and read(spec, _DOUBTFUL[spec.type][0]).status == "ambiguous":
                 doubtful[_DOUBTFUL[spec.type]].append(place_name(name, column))
     for (example, setting), names in doubtful.items():
@@ -68,8 +61,17 @@ def _warnings(document_type: DocumentType) -> Iterator[tuple[str, str]]:
         )
 
 
-def _rules_on(spec: FieldSpec) -> list[str]:
-    return [*(["required"] if spec.required else []), *(k for k in RULE_KEYS if getattr(spec, k) is not None)]
+def _idle_settings(type_name: str, written: TypeSpec) -> Iterator[tuple[str, str]]:
+    """As written, since a setting that is handed down is meant for the gated fields."""
+    for name, field in written.fields.items():
+        for column, spec in [(None, field), *field.columns.items()]:
+            idle = [key for key in _ONLY_FOR_GATED_FIELDS if getattr(spec, key)]
+            if idle and not (field.gated and spec.gated):
+                yield (
+                    "rule_on_ungated_field",
+                    f"{place_name(type_name, name, column)} is not gated, so its {' and '.join(idle)} never "
+                    "holds a document. Gate the field, or remove the setting.",
+                )
 
 
 def lint_labels(policy: Policy, labels: Iterable[Label]) -> list[Finding]:
@@ -98,6 +100,7 @@ def lint_labels(policy: Policy, labels: Iterable[Label]) -> list[Finding]:
         )
     warnings = [
         *readability.ambiguities("among the labels"),
+        *readability.contrary_labels(),
         *readability.unreadable_labels(),
         *(notice for notice in notices if not notice.refused),
         *key_notices(typed),

@@ -1,7 +1,7 @@
 """Pair the rows of two tables, in any order, so that the most cells agree."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from gate.values.compare import same
@@ -85,8 +85,8 @@ def _take_best(left: _Side, right: _Side, decisive: Sequence[bool]) -> list[tupl
     heavy = light * (2 * len(expected) * decisive.count(False) + 1)
     score = cdist(_texts(expected), _texts(extracted), scorer=Indel.normalized_similarity).astype(float)
     for column, counts_first in enumerate(decisive):
-        agreement = _agreement([row[column] for row in expected], [row[column] for row in extracted])
-        score += agreement * (heavy if counts_first else light)
+        cells = ([row[column] for row in rows] for rows in (expected, extracted))
+        _add_agreement(score, heavy if counts_first else light, *cells)
     best = zip(*linear_sum_assignment(score, maximize=True), strict=True)
     return _closed(left, right, [(left.open[row], right.open[other]) for row, other in best])
 
@@ -95,30 +95,32 @@ def _texts(rows: list[Row]) -> list[str]:
     return [" ".join([cell.key for cell in row])[:_CHARACTERS_COMPARED] for row in rows]
 
 
-def _agreement(expected: list[Reading], extracted: list[Reading]) -> "NDArray[Any]":
-    """1 where two cells agree, and a half where they may. Only cells that share a meaning are compared."""
+def _add_agreement(
+    score: "NDArray[Any]", weight: int, expected: list[Reading], extracted: list[Reading]
+) -> None:
+    """Add the weight where two cells agree, and half of it where they may."""
     import numpy as np
 
-    rows, distinct_expected = _distinct(expected)
-    columns, distinct_extracted = _distinct(extracted)
     by_meaning = defaultdict(list)
-    for position, cell in enumerate(distinct_extracted):
+    for cell, columns in _distinct(extracted):
         for meaning in _meanings(cell):
-            by_meaning[meaning].append(position)
-    agreement = np.zeros((len(distinct_expected), len(distinct_extracted)))
-    for row, cell in enumerate(distinct_expected):
-        for meaning in _meanings(cell):
-            for column in by_meaning.get(meaning, ()):
-                agrees = same(cell, distinct_extracted[column])
-                agreement[row, column] = 0.5 if agrees is None else agrees
-    return agreement.take(rows, axis=0).take(columns, axis=1)
+            by_meaning[meaning].append((cell, columns))
+    for cell, rows in _distinct(expected):
+        rivals = {
+            columns[0]: (other, columns) for m in _meanings(cell) for other, columns in by_meaning.get(m, ())
+        }
+        for other, columns in rivals.values():
+            if (agrees := same(cell, other)) is not False:
+                block = (rows[0], columns[0]) if len(rows) == len(columns) == 1 else np.ix_(rows, columns)
+                score[block] += weight if agrees else weight / 2
 
 
-def _distinct(cells: list[Reading]) -> tuple[list[int], list[Reading]]:
-    """Each cell's place among the distinct cells, and those cells."""
-    places: dict[Hashable, int] = {}
-    positions = [places.setdefault((cell.key, cell.status, cell.currency), len(places)) for cell in cells]
-    return positions, list(dict(zip(positions, cells, strict=True)).values())
+def _distinct(cells: list[Reading]) -> Iterable[tuple[Reading, list[int]]]:
+    """Each distinct cell, with the rows that hold it."""
+    distinct: dict[Hashable, tuple[Reading, list[int]]] = {}
+    for row, cell in enumerate(cells):
+        distinct.setdefault((cell.key, cell.status, cell.currency), (cell, []))[1].append(row)
+    return distinct.values()
 
 
 def _meanings(cell: Reading) -> tuple[Hashable, ...]:

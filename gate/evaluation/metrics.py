@@ -139,6 +139,7 @@ def _cell(
     shares = [_accuracy(name, group) for group in (documents, given) if group]
     budget = of_type.budget(name) if of_type.fields[name].gated else None
     needed = labels_needed(budget, of_type.confidence_level) if budget else 0
+    # The non-blank values must bear the budget out on their own, so they too may be too few.
     too_few = any(round(each.size) < needed for each in shares)
     return CellMetrics(
         **dict(_tally(name, documents, confidence)),
@@ -148,7 +149,7 @@ def _cell(
         non_blank_accuracy=shares[-1].estimate(confidence) if given else None,
         budget=budget,
         standing=_standing([each.bounds(of_type.confidence_level) for each in shares], budget, too_few),
-        too_few_labels=too_few,
+        too_few_labels=round(shares[0].size) < needed,
         parts=_parts(name, documents, confidence),
     )
 

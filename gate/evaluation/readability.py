@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from gate.checks.values import ReadValue
+from gate.evaluation.conventions import contrary_rival, setting_shown
 from gate.evaluation.notices import Notice
 from gate.values.hints import suggested_setting
 from gate.values.spec import FieldSpec
@@ -13,19 +14,27 @@ class Readability:
     """Gathers the values of a run by place, such as `invoice.date` or `invoice.line_items.amount`."""
 
     def __init__(self) -> None:
-        self._values: dict[tuple[str, str], list[ReadValue]] = defaultdict(list)
+        self._raws: dict[tuple[str, str, str | None], list[object]] = defaultdict(list)
         self._ambiguous: dict[tuple[str, str, str | None], list[tuple[str, ReadValue]]] = defaultdict(list)
+        self._labels: dict[str, tuple[FieldSpec, list[str], list[object]]] = {}
         self._unreadable: dict[str, list[str]] = defaultdict(list)
 
     def see(self, type_name: str, field: str, value: ReadValue) -> None:
         if value.spec.type != "text":
-            self._values[type_name, field].append(value)
+            for _, column, scalar in value.scalars():
+                self._raws[type_name, field, column].append(scalar.raw)
 
     def see_label(self, type_name: str, field: str, document: str, label: ReadValue) -> None:
-        self.see(type_name, field, label)
         for _, column, value in label.scalars():
             if value.reading.status == "invalid":
                 self._unreadable[place_name(type_name, field, column)].append(_example(document, value))
+            elif value.spec.type != "text":
+                self._raws[type_name, field, column].append(value.raw)
+                _, ids, raws = self._labels.setdefault(
+                    place_name(type_name, field, column), (value.spec, [], [])
+                )
+                ids.append(document)
+                raws.append(value.raw)
 
     def hangs_on(
         self, type_name: str, field: str, column: str | None, document: str, value: ReadValue
@@ -36,12 +45,26 @@ class Readability:
         notices = []
         for (type_name, field, column), cases in self._ambiguous.items():
             value = cases[0][1]
-            scalars = (scalar for each in self._values[type_name, field] for scalar in each.scalars())
-            remedy = _remedy(
-                value.spec, value.reading.setting, (v.raw for _, at, v in scalars if at == column)
-            )
+            remedy = _remedy(value.spec, value.reading.setting, self._raws[type_name, field, column])
             what = f"Ambiguous values of {place_name(type_name, field, column)}, {consequence}"
             notices += Notice.about([_example(*case) for case in cases], "ambiguous", what, remedy)
+        return notices
+
+    def contrary_labels(self) -> list[Notice]:
+        """Labels that may be misread, as the others are not written the way that the policy says."""
+        notices = []
+        for place, (spec, ids, raws) in self._labels.items():
+            if rival := contrary_rival(spec, setting_shown(spec, raws)):
+                notices += Notice.about(
+                    [
+                        f"{name} '{raw!s:.40}'"
+                        for name, raw in zip(ids, raws, strict=True)
+                        if rival.dispute(spec, raw)
+                    ],
+                    "contrary_labels",
+                    f"Labels of {place} that may be misread",
+                    f"Its other labels point to {rival.setting}, and the policy says otherwise.",
+                )
         return notices
 
     def unreadable_labels(self) -> list[Notice]:

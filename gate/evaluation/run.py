@@ -1,9 +1,11 @@
 """An evaluation run: the verdicts, with the policy that they were given under. One versioned JSON file."""
 
+import dataclasses
 import os
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 import orjson
 from pydantic import Field, ValidationError
@@ -25,9 +27,12 @@ if TYPE_CHECKING:
 FORMAT_VERSION = 1
 LIST_ITEM = ""
 _ID_LENGTH = 12
+_RIGHT = tuple(verdict for verdict in Verdict if verdict.is_right)
 
 
-class Mistake(Record):
+# Plain classes, as a run makes very many. They are validated when a run is read back.
+@dataclass(slots=True, kw_only=True)
+class Mistake:
     """One value, list item or table cell that is wrong, missing or hallucinated."""
 
     field: str
@@ -44,16 +49,17 @@ class Mistake(Record):
     note: str | None = None
 
 
-class GradedDocument(Record):
+@dataclass(slots=True, kw_only=True)
+class GradedDocument:
     """One extractor's answer for one labelled document."""
 
     id: str
     stratum: Stratum
     attempt: int = 1
-    weight: float = Field(default=1.0, gt=0)
+    weight: Annotated[float, Field(gt=0)] = 1.0
     skipped: bool = False
-    verdicts: dict[str, Verdict] = Field(min_length=1)
-    parts: dict[str, dict[str, dict[Verdict, int]]] = Field(default_factory=dict)
+    verdicts: Annotated[dict[str, Verdict], Field(min_length=1)]
+    parts: dict[str, dict[str, dict[Verdict, int]]] = dataclasses.field(default_factory=dict)
     """Verdicts of table cells by field and column. A list's one column is `LIST_ITEM`."""
     errors: tuple[Mistake, ...] = ()
     searched: bool = False
@@ -61,9 +67,9 @@ class GradedDocument(Record):
     cost_usd: float | None = None
     latency_s: float | None = None
 
-    @cached_property
+    @property
     def right(self) -> int:
-        return sum([verdict.is_right for verdict in self.verdicts.values()])
+        return sum(map(_RIGHT.__contains__, self.verdicts.values()))
 
     @property
     def all_right(self) -> bool:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from io import BufferedReader
 
-from gate.formats.raw import OnError, RawRecord, Refusal
+from gate.formats.raw import NOT_AN_OBJECT, OnError, RawRecord, Refusal
 from gate.model.limits import MAX_RECORD_BYTES
 
 _TOO_LONG = f"is longer than the limit of {MAX_RECORD_BYTES // 2**20} MiB for one record."
@@ -13,8 +13,9 @@ _CHUNK = 2**20
 _BOM = b"\xef\xbb\xbf"
 
 # An array of objects, or an object whose first line leaves a bracket or a member open.
-_SPANS_LINES = re.compile(rb'(?:\xef\xbb\xbf)?\s*(?:\[\s*(?:[{\]]|\Z)|\{[ \t]*[\r\n]|\{.*[,{\[]\s*\n\s*")')
+_SPANS_LINES = re.compile(rb'(?:\xef\xbb\xbf)?\s*(?:\[\s*(?:[{\]]|\Z)|\{(?:.*[,{\[])?[ \t\r]*\n\s*")')
 _BETWEEN_RECORDS = re.compile(rb"(?:[\s,]|\xef\xbb\xbf)*")
+_SCALAR = re.compile(rb'(?:"(?:[^"\\\n]++|\\.)*+"|[\w.+-]++)(?=\s*+[,\]])')
 _UP_TO_A_BRACE = re.compile(rb'(?:[^"{}]++|"(?:[^"\\]++|\\.)*+")*+', re.DOTALL)
 
 
@@ -55,14 +56,17 @@ def _split_objects(file: str, stream: BufferedReader, on_error: OnError) -> Iter
                 yield record
             line += record.content.count(b"\n")
             start = end
-        elif first not in (b"", b"{"):
-            cause = "should begin a JSON object."
-            break
+        elif scalar := _SCALAR.match(buffer, start):
+            on_error(Refusal(file, line, NOT_AN_OBJECT, scalar[0]))
+            start = scalar.end()
         elif len(buffer) - start > MAX_RECORD_BYTES:
             cause = _TOO_LONG
             break
         elif more := stream.read(max(_CHUNK, len(buffer) - start)):
             buffer, start = buffer[start:] + more, 0
+        elif first not in (b"", b"{"):
+            cause = "should begin a JSON object."
+            break
         elif first or open_arrays:
             cause = "opens a bracket or a quote that is never closed. Is the file cut off?"
             break

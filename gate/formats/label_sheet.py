@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import BinaryIO
 
 from gate.evaluation.sampling import Drawn
+from gate.formats.sheets.cells import ABSENT
 from gate.formats.sheets.columns import WEIGHT, header_of
-from gate.formats.sheets.rows import ABSENT
 from gate.formats.sheets.writing import write_sheet
 from gate.model.policy import Policy
 

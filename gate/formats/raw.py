@@ -11,6 +11,7 @@ from gate.model.limits import MAX_NESTING
 
 FilePath: TypeAlias = str | os.PathLike[str]
 NOT_UTF8 = "is not UTF-8 text. Save the file as UTF-8."
+NOT_AN_OBJECT = 'is not a JSON object. Write each record as {"id": ..., "fields": {...}}.'
 
 
 class Refusal(NamedTuple):
@@ -51,7 +52,10 @@ class RawRecord(NamedTuple):
         except json.JSONDecodeError as error:
             line = f"line {self.line + error.lineno - 1}, " if error.lineno > 1 else ""
             fault = error.msg.removesuffix(" at").lower()
-            raise InputError(f"is not valid JSON: {fault} at {line}column {error.colno}.") from None
+            remedy = (
+                " Put each record alone on its line, with no comma after it." if fault == "extra data" else ""
+            )
+            raise InputError(f"is not valid JSON: {fault} at {line}column {error.colno}.{remedy}") from None
         except RecursionError:
             raise InputError(f"is nested deeper than the limit of {MAX_NESTING} levels.") from None
         except InputError:
@@ -59,7 +63,7 @@ class RawRecord(NamedTuple):
         except ValueError:
             raise InputError("has a number with thousands of digits. Write it as text.") from None
         if type(record) is not dict:
-            raise InputError('is not a JSON object. Write each record as {"id": ..., "fields": {...}}.')
+            raise InputError(NOT_AN_OBJECT)
         return record
 
 

@@ -34,8 +34,9 @@ def read_extractions(
     """Stream the extractions in one or more files. `-` is standard input.
 
     `sources` joins types and text by id. `type` and `extractor` serve for records that name none.
-    With `policy`, the headers of a sheet are matched to its fields.
-    A bad record raises `InputError`, unless `on_error` takes its `Refusal`: then reading goes on.
+    `format` names the vendor whose responses the files hold. With `policy`, the headers of a sheet are
+    matched to its fields. A bad record raises `InputError`, unless `on_error` takes its `Refusal`:
+    then reading goes on.
     """
     reader = ExtractionReader(sources, format, type, extractor, policy)
     return _parsed(reader.split(paths, on_error), reader.parse, on_error or stop)
@@ -45,7 +46,8 @@ def read_labels(
     path: FilePath, *, policy: Policy | None = None, on_error: OnError | None = None
 ) -> Iterator[Label]:
     """Stream the labels in a file. `policy` and `on_error` are as in `read_extractions`."""
-    return _parsed(split_file(path, "labels", policy, on_error or stop), _parse_label, on_error or stop)
+    records = split_file(path, "labels", policy, on_error or stop)
+    return _parsed(records, lambda raw: _parse_label(raw, policy), on_error or stop)
 
 
 @dataclass
@@ -67,13 +69,27 @@ class ExtractionReader:
     def split(
         self, paths: FilePath | Iterable[FilePath], on_error: OnError | None = None
     ) -> Iterator[RawRecord]:
-        self._open_sources(on_error or stop)
+        on_error = on_error or stop
+        sources = self._open_sources(on_error)
         for path in [paths] if isinstance(paths, str | os.PathLike) else paths:
-            yield from split_file(path, "extractions", self.policy, on_error or stop)
+            if self.format is None:
+                yield from split_file(path, "extractions", self.policy, on_error)
+                continue
+            from gate.formats.vendors.files import split_responses
+
+            yield from split_responses(
+                path,
+                self.format,
+                type=self.type,
+                extractor=self.extractor,
+                policy=self.policy,
+                known=sources.get if sources else None,
+                on_error=on_error,
+            )
 
     def parse(self, raw: RawRecord) -> Extraction:
         """Raise an `InputError` that gives the cause alone; `raw.refused` adds the place."""
-        record = raw.decode()
+        record = _nested(raw.decode(), Extraction, self.policy)
         # Bad sources are reported by `split`, not again by every process.
         sources = self._open_sources(lambda refusal: None)
         if sources and (known := sources.get(str(record.get("id")))):
@@ -95,9 +111,26 @@ class ExtractionReader:
         return self._sources_by_process[process]
 
 
-def _parse_label(raw: RawRecord) -> Label:
+def _nested(record: dict[str, Any], model: type[Extraction | Label], policy: Policy | None) -> dict[str, Any]:
+    """Gather the fields of a flat record, where the policy shows that they are fields."""
+    if "fields" in record:
+        return record
+    names = {name for each in policy.types.values() for name in each.fields} if policy else set()
+    if not names.isdisjoint(record) and names.isdisjoint(record.keys() & model.model_fields.keys()):
+        own = {key: value for key, value in record.items() if key in model.model_fields}
+        fields = {key: value for key, value in record.items() if key not in own}
+        # What is not the policy's stays beside the fields too, so that a misspelt key is still caught.
+        return own | {key: fields[key] for key in fields.keys() - names} | {"fields": fields}
+    from gate.formats.vendors.shapes import advice
+
+    if cause := advice(record):
+        raise InputError(cause)
+    return record
+
+
+def _parse_label(raw: RawRecord, policy: Policy | None) -> Label:
     try:
-        label = Label.model_validate(raw.decode())
+        label = Label.model_validate(_nested(raw.decode(), Label, policy))
         for value in label.fields.values():
             if isinstance(value, list):
                 Claim.of(value)

@@ -62,7 +62,7 @@ def _has_header(start: bytes) -> bool:
 def _opened(path: FilePath) -> "Iterator[BufferedReader[Any]]":
     if str(path) == _STANDARD_INPUT:
         stdin = sys.stdin.buffer
-        yield stdin if isinstance(stdin, BufferedReader) else BufferedReader(stdin)  # type: ignore[arg-type]
+        yield stdin if isinstance(stdin, BufferedReader) else BufferedReader(stdin)
         return
     try:
         stream = BufferedReader(Path(path).open("rb", buffering=0), _BUFFER_BYTES)  # noqa: SIM115

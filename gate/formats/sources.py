@@ -2,6 +2,7 @@
 
 import sqlite3
 import weakref
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -20,15 +21,9 @@ class SourceFile:
         self._file = str(path)
         self._index = sqlite3.connect("", check_same_thread=False)
         weakref.finalize(self, self._index.close)
+        self._index.executescript("PRAGMA page_size = 32768; PRAGMA journal_mode = OFF")
         self._index.execute("CREATE TABLE sources (id BLOB, line INTEGER, content BLOB)")
-        for raw in split_file(path, "sources", None, on_error):
-            try:
-                document_id = _id_of(raw.decode())
-            except InputError as error:
-                on_error(raw.refused(error))
-            else:
-                row = (_key(document_id), raw.line, raw.content)
-                self._index.execute("INSERT INTO sources VALUES (?, ?, ?)", row)
+        self._index.executemany("INSERT INTO sources VALUES (?, ?, ?)", _entries(path, on_error))
         self._index.execute("CREATE INDEX by_id ON sources (id)")
 
     def get(self, document_id: str) -> dict[str, Any] | None:
@@ -48,6 +43,16 @@ class SourceFile:
 
 def open_sources(path: FilePath, on_error: OnError) -> SourceFile | SourceFolder:
     return SourceFolder(Path(path)) if Path(path).is_dir() else SourceFile(Path(path), on_error)
+
+
+def _entries(path: Path, on_error: OnError) -> Iterator[tuple[bytes, int, bytes]]:
+    for raw in split_file(path, "sources", None, on_error):
+        try:
+            document_id = _id_of(raw.decode())
+        except InputError as error:
+            on_error(raw.refused(error))
+        else:
+            yield _key(document_id), raw.line, raw.content
 
 
 def _id_of(record: dict[str, Any]) -> str:

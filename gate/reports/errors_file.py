@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 import orjson
+from pydantic import TypeAdapter
 
 from gate.evaluation.run import GradedDocument, Mistake, Run
 from gate.formats.sheets.grid import Cell
@@ -37,8 +38,9 @@ def as_text(value: Any) -> str | None:
 def write_errors(stream: BinaryIO, path: Path, run: Run) -> None:
     """A sheet or a JSON array if `path` ends so, and otherwise JSON Lines."""
     errors = [error for cell in errors_by_cell(run) for error in cell]
+    as_data = TypeAdapter(Mistake).dump_python
     records = (
-        {"id": document.id, "stratum": document.stratum.model_dump(), **mistake.model_dump(mode="json")}
+        {"id": document.id, "stratum": document.stratum.model_dump(), **as_data(mistake, mode="json")}
         for document, mistake in errors
     )
     if path.suffix.lower() in SHEET_SUFFIXES:

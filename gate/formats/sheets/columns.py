@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 from gate.errors import InputError
 from gate.formats.sheets.grid import Cell, header_key
 from gate.model.policy import Policy
+from gate.values.record import nearest
 from gate.values.spec import FieldSpec
 
 Kind = Literal["extractions", "labels", "sources"]
@@ -37,6 +38,11 @@ class Column(NamedTuple):
     parts: tuple[str, ...] | None = None
     """A table's columns, or none of them for a list, where the header says so."""
 
+    @property
+    def field(self) -> str | None:
+        """The field whose value the column holds."""
+        return self.path[1] if self.path[::2] == ("fields", "value") else None
+
 
 def header_of(field: str, spec: FieldSpec) -> str:
     """A header that reads back as this field, with or without the policy."""
@@ -66,7 +72,19 @@ class Headers:
                 raise InputError(
                     f"the columns '{first.header}' and '{column.header}' are the same. Keep one."
                 )
+        self._refuse_misspellings({column.field: column for column in seen.values() if column.field})
         return columns
+
+    def _refuse_misspellings(self, columns: dict[str, Column]) -> None:
+        """Read on, the field that was meant would be blank in every document."""
+        known = set(self._fields.values())
+        for name, column in columns.items():
+            is_declared = name in known or name.endswith("_detail") or _PREFIXED.fullmatch(column.header)
+            if not is_declared and (meant := nearest(name, sorted(known - columns.keys()), cutoff=0.85)):
+                raise InputError(
+                    f"the column '{column.header}' is no field of the policy. Did you mean '{meant}'? "
+                    f"If not, head it 'fields.{name}'."
+                )
 
     def _column(self, header: str, keys: set[str]) -> Column:
         key = header_key(header)

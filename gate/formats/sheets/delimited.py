@@ -1,9 +1,10 @@
 """Read and write CSV and TSV."""
 
+import codecs
 import csv
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from io import StringIO, TextIOWrapper
+from io import TextIOWrapper
 from itertools import chain, islice
 from typing import BinaryIO
 
@@ -109,10 +110,9 @@ def _unescaped(cell: str) -> str:
 
 
 def write_delimited(stream: BinaryIO, rows: Iterable[Sequence[Cell]], delimiter: str) -> None:
-    text = StringIO()
-    csv.writer(text, delimiter=delimiter).writerows([_escaped(cell) for cell in row] for row in rows)
     # Without the byte-order mark, Excel takes UTF-8 for its local code page.
-    stream.write(text.getvalue().encode("utf-8-sig"))
+    text = codecs.getwriter("utf-8-sig")(stream)
+    csv.writer(text, delimiter=delimiter).writerows([_escaped(cell) for cell in row] for row in rows)
 
 
 def _escaped(cell: Cell) -> Cell:

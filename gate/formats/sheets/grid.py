@@ -6,6 +6,7 @@ from typing import NamedTuple, TypeAlias
 
 MOST_ROWS_ABOVE_THE_HEADER = 100
 NO_HEADER = "has no header row with an 'id' column beside others. Name the column of document ids 'id'."
+_GAPS = re.compile(r"[\s_\-\ufeff\u200b]+")
 
 
 class Percentage(float):
@@ -31,7 +32,7 @@ class Grid(NamedTuple):
 
 def header_key(text: object) -> str:
     """The form in which headers are compared: "Stated Total" is `stated_total`."""
-    return re.sub(r"[\s_\-\ufeff\u200b]+", "_", str(text).casefold()).strip("_")
+    return _GAPS.sub("_", str(text).casefold()).strip("_")
 
 
 def header_width(cells: Sequence[Cell]) -> int:

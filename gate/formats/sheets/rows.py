@@ -2,27 +2,27 @@
 
 import json
 import re
+from collections import defaultdict
 from collections.abc import Iterator
-from decimal import Decimal
-from functools import cache
+from contextlib import suppress
+from itertools import chain
 from typing import Any
 
 from gate.errors import InputError
+from gate.evaluation.conventions import MOST_VALUES_ASKED, Rival, contrary_rival, setting_shown
 from gate.formats.raw import NOT_UTF8, OnError, RawRecord, Refusal
+from gate.formats.sheets.cells import cell_value
 from gate.formats.sheets.columns import Column, Headers, Kind
-from gate.formats.sheets.grid import Cell, Grid, Percentage, Row
+from gate.formats.sheets.grid import Cell, Grid, Row, header_key
+from gate.model.limits import MAX_RECORD_BYTES
 from gate.model.policy import Policy
-from gate.values.readers import read
 from gate.values.spec import FieldSpec
 
-ABSENT = "(absent)"
-
-_NUMERIC_KEYS = {"confidence", "page", "attempt", "weight", "cost_usd", "latency_s"}
-_NUMBER = re.compile(r"\$? ?(\d*[.,]?\d+(?:[eE][-+]?\d{1,3})?)\s?(%?)")
-_SPREADSHEET_ERROR = re.compile(r"#(?:REF!|VALUE!|DIV/0!|NAME\?|NUM!|NULL!|N/A|SPILL!|#{2,})")
-_ROUNDED_BY_A_SPREADSHEET = re.compile(r"\d(?:[.,]\d+)?E\+\d\d")
+# Bytes that were not UTF-8 come out as they went in, and are refused when the record is parsed.
+_ENCODER = json.JSONEncoder(ensure_ascii=False, check_circular=False)
 _UNDECODED = re.compile("[\udc80-\udcff]")
-_NUMBER_WITH_NO_LOCALE = FieldSpec(type="number")
+_NAMES_OF_A_SUM = {"total", "totals", "grand_total", "subtotal", "sum"}
+_DECIMAL_COMMA = 'locale = "de_DE"'
 
 
 def split_grid(grid: Grid, kind: Kind, policy: Policy | None, on_error: OnError) -> Iterator[RawRecord]:
@@ -32,7 +32,9 @@ def split_grid(grid: Grid, kind: Kind, policy: Policy | None, on_error: OnError)
         reader = _RowReader(grid, kind, policy)
     except InputError as error:
         raise InputError(f"{grid.name}, line {grid.header.line}: {error}") from None
-    for row in grid.rows:
+    first = list(_first_rows(grid.rows))
+    reader.learn_conventions(first)
+    for row in chain(first, grid.rows):
         try:
             record = reader.record(row)
         except InputError as error:
@@ -42,162 +44,109 @@ def split_grid(grid: Grid, kind: Kind, policy: Policy | None, on_error: OnError)
                 yield RawRecord(grid.name, row.line, _json(record))
 
 
+def _first_rows(rows: Iterator[Row]) -> Iterator[Row]:
+    size = 0
+    for count, row in enumerate(rows, 1):
+        yield row
+        size += sum(len(cell) for cell in row.cells if isinstance(cell, str))
+        if count == MOST_VALUES_ASKED or size > MAX_RECORD_BYTES:
+            return
+
+
 def _json(data: object) -> bytes:
-    return json.dumps(data, ensure_ascii=False).encode(errors="surrogateescape")
+    return _ENCODER.encode(data).encode(errors="surrogateescape")
 
 
 class _RowReader:
     def __init__(self, grid: Grid, kind: Kind, policy: Policy | None) -> None:
-        self._grid, self._kind = grid, kind
+        self._grid, self._is_label = grid, kind == "labels"
         self._columns = Headers(kind, policy).columns(grid.header.cells)
         self._first_named = next(position for position, column in enumerate(self._columns) if column)
-        self._types = policy.document_types if policy else {}
-        self._any_spec = {name: spec for each in self._types.values() for name, spec in each.fields.items()}
+        self._type_column = next((each for each in self._columns if each and each.path == ("type",)), None)
+        types = policy.document_types if policy else {}
+        self._type_names = {header_key(name): name for name in types} | {name: name for name in types}
+        self._specs: dict[str | None, dict[str, FieldSpec]] = {
+            name: each.fields for name, each in types.items()
+        }
+        # A row of no known type goes by the fields on which all types agree.
+        self._specs[None] = {
+            name: spec
+            for each in types.values()
+            for name, spec in each.fields.items()
+            if all(other.fields.get(name, spec) == spec for other in types.values())
+        }
+        self._rivals: dict[tuple[str | None, str], Rival] = {}
+
+    def learn_conventions(self, rows: list[Row]) -> None:
+        """Saving a sheet rewrites dates and numbers in the computer's way, whatever the policy says."""
+        written = defaultdict(list)
+        for row in rows:
+            with suppress(InputError):
+                filled = self._filled(row)
+                type_name = self._type_of(filled)
+                for column, cell in filled.items():
+                    if column.field and column.field in self._specs[type_name]:
+                        written[type_name, column.field].append(cell)
+        for type_name, specs in self._specs.items():
+            for name, spec in specs.items():
+                setting = setting_shown(spec, written.get((type_name, name), []))
+                if not setting and self._grid.semicolons and spec.type in ("number", "currency"):
+                    setting = _DECIMAL_COMMA
+                if rival := contrary_rival(spec, setting):
+                    self._rivals[type_name, name] = rival
 
     def record(self, row: Row) -> dict[str, Any] | None:
         """None for a row with nothing in it, and for the header over again."""
         if row.fault:
             raise InputError(row.fault)
-        filled = [] if row.cells == self._grid.header.cells else list(self._filled(row))
+        filled = {} if row.cells == self._grid.header.cells else self._filled(row)
         if not filled:
             return None
         record: dict[str, Any] = {"fields": {}}
-        document_type = self._types.get(next((str(c) for each, c in filled if each.path == ("type",)), ""))
-        specs = document_type.fields if document_type else self._any_spec
-        for column, cell in filled:
+        type_name = self._type_of(filled)
+        for column, cell in filled.items():
             *parents, key = column.path
             holder = record
             for parent in parents:
                 holder = holder.setdefault(parent, {"value": None} if holder is record["fields"] else {})
             try:
-                holder[key] = self._value(column, cell, specs.get(parents[1]) if key == "value" else None)
+                holder[key] = self._value(column, cell, type_name)
             except InputError as error:
                 raise InputError(f"column '{column.header}' {error}") from None
-        return record
+        if "id" not in record:
+            raise InputError("has no id. Give it one, or remove the row.")
+        if "type" not in record and header_key(record["id"]) in _NAMES_OF_A_SUM:
+            raise InputError("is a row of totals, not a document. Remove it.")
+        return record | {"type": type_name} if type_name else record
 
-    def _filled(self, row: Row) -> Iterator[tuple[Column, Cell]]:
+    def _filled(self, row: Row) -> dict[Column, Cell]:
+        filled = {}
         for position, given in enumerate(row.cells):
             cell = given.strip() if isinstance(given, str) else given
-            column = self._columns[position] if position < len(self._columns) else None
             # Columns with no header on the left are row numbers.
             if cell is None or cell == "" or position < self._first_named:
                 continue
+            column = self._columns[position] if position < len(self._columns) else None
             if column is None:
                 raise InputError(
                     f"has '{cell!s:.40}' in column {position + 1}, which has no header. Put a value that "
                     "holds the delimiter in quotes, or head the column '# notes'."
                 )
-            is_about_a_value = column.path[:1] == ("fields",) and column.path[-1] != "value"
-            if column.path and not (is_about_a_value and self._kind == "labels"):
-                yield column, given if column.path == ("source", "pages") else cell
+            # A confidence beside an empty cell must not turn "not labelled" into "absent".
+            if column.path and not (self._is_label and column.path[0] == "fields" and not column.field):
+                filled[column] = given if column.path == ("source", "pages") else cell
+        return filled
 
-    def _value(self, column: Column, cell: Cell, spec: FieldSpec | None) -> Any:
-        path = column.path
-        if isinstance(cell, str) and _SPREADSHEET_ERROR.fullmatch(cell):
-            raise InputError(f"holds the spreadsheet error {cell}. Type the value in its place.")
-        if path == ("source", "pages"):
-            return str(cell).removesuffix("\f").split("\f")
-        if path[0] == "fields" and path[-1] == "value":
-            return self._field(column, cell, spec)
-        if path[0] != "tags" and path[-1] in _NUMERIC_KEYS:
-            return _number(cell)
-        if path == ("id",):
-            _refuse_lost_digits(cell)
-        if isinstance(cell, bool):
-            return cell
-        if path == ("failure",) and str(cell).lower() in ("false", "0", "no"):
-            return None
-        return str(cell).lower() if path == ("sample",) else str(cell)
+    def _type_of(self, filled: dict[Column, Cell]) -> str | None:
+        written = str(filled.get(self._type_column, "")) if self._type_column else ""
+        return self._type_names.get(written) or self._type_names.get(header_key(written))
 
-    def _field(self, column: Column, cell: Cell, spec: FieldSpec | None) -> Any:
-        if isinstance(cell, Percentage):
-            return f"{Decimal(repr(float(cell))).scaleb(2).normalize():f}%"
-        if spec and spec.type == "text":
-            _refuse_lost_digits(cell)
-        if not isinstance(cell, str):
-            return cell
-        word = cell.casefold()
-        is_choice = spec is not None and any(word == value.casefold() for value in spec.values)
-        if word == ABSENT or (word == ABSENT[1:-1] and self._kind == "labels" and not is_choice):
-            return None
-        parts = column.parts
-        if parts is None and spec and (spec.many or spec.columns):
-            parts = tuple(spec.columns)
-        if (
-            cell.startswith("[")
-            and (parts is not None or spec is None)
-            and (given := _json_list(cell)) is not None
-        ):
-            return given
-        if parts is not None:
-            return _lines(cell, parts)
-        if self._grid.semicolons and spec:
-            _refuse_clashing_marks(cell, spec)
-        return cell
-
-
-def _number(cell: Cell) -> Any:
-    """A confidence, cost or weight. None of them groups its digits, so a comma is the decimal mark."""
-    match = _NUMBER.fullmatch(cell) if isinstance(cell, str) else None
-    if match is None:
-        return cell
-    return float(Decimal(match[1].replace(",", ".")).scaleb(-2 if match[2] else 0))
-
-
-def _refuse_lost_digits(cell: Cell) -> None:
-    if (isinstance(cell, float) and abs(cell) >= 1e15) or _ROUNDED_BY_A_SPREADSHEET.fullmatch(str(cell)):
-        raise InputError(
-            f"holds {cell}: a spreadsheet took it for a number and dropped digits. "
-            "Format the column as text, and enter it again."
-        )
-
-
-def _json_list(cell: str) -> list[Any] | None:
-    """Other text in brackets, such as [1] or [sic], is a value."""
-    if not re.match(r'\[\s*(?:["{\]]|null|-?\d[\d.]*\s*,\s)', cell):
-        return None
-    try:
-        given: list[Any] = RawRecord("", 1, b'{"list":%s}' % cell.encode(errors="surrogateescape")).decode()[
-            "list"
-        ]
-    except InputError as error:
-        raise InputError(f"begins like a JSON list, but {error}") from None
-    return given
-
-
-def _lines(cell: str, parts: tuple[str, ...]) -> list[Any]:
-    """One item, or one row with | between its cells, on each line."""
-    lines = [line.strip() for line in cell.splitlines() if line.strip()]
-    if re.match(r"\[\s*['{]", cell):
-        raise InputError("is not JSON. Put the texts of a list in double quotes, or write one on each line.")
-    if not parts:
-        return lines
-    rows = [[part.strip() for part in line.split("|")] for line in lines]
-    for number, row in enumerate(rows, 1):
-        if len(row) != len(parts):
-            raise InputError(f"has {len(row)} cells on its line {number}. Write each as {' | '.join(parts)}.")
-    return [
-        {
-            name: None if text.casefold() in ("", ABSENT) else text
-            for name, text in zip(parts, row, strict=True)
-        }
-        for row in rows
-    ]
-
-
-def _refuse_clashing_marks(cell: str, spec: FieldSpec) -> None:
-    """Semicolons point to decimal commas. Where the locale says otherwise, 1,250 must not be guessed at."""
-    if spec.type in ("number", "currency") and spec.locale and _groups_by_comma(spec.locale):
-        unsettled = spec.max_decimals is None or spec.max_decimals > 2
-        if unsettled and (options := read(_NUMBER_WITH_NO_LOCALE, cell).options):
+    def _value(self, column: Column, cell: Cell, type_name: str | None) -> Any:
+        field = column.field or ""
+        spec, rival = self._specs[type_name].get(field), self._rivals.get((type_name, field))
+        if spec and rival and (meanings := rival.dispute(spec, cell)):
             raise InputError(
-                f"holds '{cell}', which could be {options[0]} or {options[1]}: the semicolons point to "
-                f"decimal commas, and the locale {spec.locale} does not. Save it as xlsx, or with commas."
+                f"holds '{cell}', which could be {meanings}: the sheet is written as for {rival.setting}, "
+                "and the policy says otherwise. Mend the policy, or save the sheet as xlsx with typed cells."
             )
-
-
-@cache
-def _groups_by_comma(locale: str) -> bool:
-    from babel.numbers import get_group_symbol
-
-    return get_group_symbol(locale) == ","
+        return cell_value(column, cell, spec, is_label=self._is_label)

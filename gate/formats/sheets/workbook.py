@@ -30,6 +30,8 @@ _DIGITS_KEPT_BY_EXCEL = 15
 _LITERALS = re.compile(r'"[^"]*"|\\.|[_*].|\[[^\]]*\]')
 _PADDED = re.compile("00+")
 _WIDEST_COLUMN = 50
+_ROWS_MEASURED = 100
+_MOST_ROWS_IN_EXCEL = 2**20
 
 
 def read_workbook(file: str, stream: BinaryIO) -> Iterator[Grid]:
@@ -112,19 +114,18 @@ def _value(cell: Any) -> Cell:
     number_format = cell.number_format or ""
     if "%" in _LITERALS.sub("", number_format):
         return Percentage(value)
-    if abs(value) >= 10**_DIGITS_KEPT_BY_EXCEL:
-        return float(value)
-    if value != int(value):
+    if not abs(value) < 10**_DIGITS_KEPT_BY_EXCEL or value != int(value):
         return float(value)
     # A number shown as 00017 is an identifier.
     return f"{int(value):0{len(number_format)}}" if _PADDED.fullmatch(number_format) else int(value)
 
 
-def write_workbook(stream: BinaryIO, rows: Sequence[Sequence[Cell]], note: str | None) -> None:
+def write_workbook(stream: BinaryIO, rows: Iterator[Sequence[Cell]], note: str | None) -> None:
     """The first row is the header. Empty cells are formatted as text, so that Excel keeps what is typed."""
     book = Workbook(write_only=True)
     sheet = book.create_sheet("Sheet1")
-    for position, column in enumerate(zip(*rows[:MOST_ROWS_ABOVE_THE_HEADER], strict=True), 1):
+    top = list(islice(rows, _ROWS_MEASURED))
+    for position, column in enumerate(zip(*top, strict=True), 1):
         longest = max(len(str(cell or "")) for cell in column)
         sheet.column_dimensions[get_column_letter(position)].width = min(max(longest + 3, 16), _WIDEST_COLUMN)
     above = note.splitlines() if note else []
@@ -132,7 +133,9 @@ def write_workbook(stream: BinaryIO, rows: Sequence[Sequence[Cell]], note: str |
     for line in above:
         sheet.append([line])
     bold, wrapped = Font(bold=True), Alignment(wrap_text=True, vertical="top")
-    for number, row in enumerate(rows):
+    for number, row in enumerate(chain(top, rows)):
+        if number + len(above) >= _MOST_ROWS_IN_EXCEL:
+            raise InputError(f"A worksheet holds at most {_MOST_ROWS_IN_EXCEL:,} rows. Write CSV instead.")
         cells = [WriteOnlyCell(sheet, value) for value in row]
         for cell, value in zip(cells, row, strict=True):
             if isinstance(value, str):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import BinaryIO
 
@@ -20,17 +21,17 @@ def write_sheet(
     note: str | None = None,
 ) -> None:
     """Write the kind of sheet that `path` ends in, or else CSV."""
-    table = [[_shown(cell) for cell in row] for row in (header, *rows)]
     suffix = path.suffix.lower()
+    if note and suffix != ".xlsx":
+        # As a last column, the note leaves the header on the first line, where other programs expect it.
+        header, rows = [*header, "# " + note.replace("\n", " ")], ([*row, None] for row in rows)
+    table = ([_shown(cell) for cell in row] for row in chain([header], rows))
     if suffix == ".xlsx":
         from gate.formats.sheets.workbook import write_workbook
 
         write_workbook(stream, table, note)
-        return
-    if note:
-        # As a last column, the note leaves the header on the first line, where other programs expect it.
-        table = [[*table[0], "# " + note.replace("\n", " ")], *([*row, None] for row in table[1:])]
-    write_delimited(stream, table, "\t" if suffix == ".tsv" else ",")
+    else:
+        write_delimited(stream, table, "\t" if suffix == ".tsv" else ",")
 
 
 def _shown(cell: Cell) -> Cell:
