@@ -36,11 +36,12 @@ def _row(name: str, outcomes: list[tuple[Plan | None, float | None]]) -> list[st
     row = [name, len(followed), sum(plan.more_labels is None for plan in plans)]
     if not followed:
         return [*row, "-", "-", "-"]
+    planned = mean(plan.share_cleared for plan, _ in followed)
     return [
         *row,
         f"{median(plan.more_labels for plan, _ in followed):,.0f}",
         f"{mean(share > 0 for _, share in followed):.0%}",
-        f"{mean(plan.share_cleared for plan, _ in followed):.0%} / {mean(share for _, share in followed):.0%}",
+        f"{planned:.0%} / {mean(share for _, share in followed):.0%}",
     ]
 
 
@@ -59,9 +60,8 @@ def main() -> None:
     ]
     with ProcessPoolExecutor(options.jobs) as pool:
         runs = range(options.runs)
-        print_table(
-            headers, (_row(name, list(pool.map(partial(follow_advice, name), runs))) for name in CASES)
-        )
+        rows = (_row(name, list(pool.map(partial(follow_advice, name), runs))) for name in CASES)
+        print_table(headers, rows)
 
 
 if __name__ == "__main__":

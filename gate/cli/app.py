@@ -3,6 +3,7 @@
 import pkgutil
 import sys
 from importlib import import_module
+from io import TextIOWrapper
 from typing import Annotated
 
 import typer
@@ -37,6 +38,9 @@ def _options(
 
 def main(arguments: list[str] | None = None) -> None:
     """Run a command, and exit with 0 (done), 1 (records refused or a check failed) or 2 (nothing done)."""
+    if isinstance(sys.stdout, TextIOWrapper):
+        # A narrow terminal encoding must not turn a vendor's name into a crash.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(arguments, prog_name="gate")
     except GateError as error:

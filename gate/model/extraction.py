@@ -4,6 +4,7 @@ from functools import lru_cache
 from typing import Annotated, Any, Self
 
 from pydantic import (
+    AfterValidator,
     BaseModel,
     BeforeValidator,
     ConfigDict,
@@ -16,9 +17,12 @@ from pydantic import (
 from gate.errors import InputError
 from gate.model.digest import canonical_json, digest_bytes
 from gate.model.limits import MAX_ALTERNATIVES, MAX_FIELDS, MAX_PAGES, MAX_RECORD_BYTES
+from gate.model.nesting import flat_fields
 from gate.model.plain import Name, Plain, Text, plain
 from gate.model.problems import describe_problems
 from gate.values.record import Record, nearest
+
+REVIEW_REQUESTED = "review_requested"
 
 
 @lru_cache(maxsize=1024)
@@ -68,20 +72,25 @@ def _confidence(given: Any) -> Any:
     return number
 
 
+def _possible_page(page: int) -> int | None:
+    """A page is only a hint, and models that count from 0 must not lose their whole answer to it."""
+    return page if 1 <= page <= MAX_PAGES else None
+
+
 class Claim(OpenRecord):
     """One extracted value, with what the extractor said about it."""
 
     value: Plain
     confidence: Annotated[float | None, BeforeValidator(_confidence)] = None
     quote: Text | None = None
-    page: Annotated[int, Field(ge=1, le=MAX_PAGES)] | None = None
+    page: Annotated[int, AfterValidator(_possible_page)] | None = None
     box: Box | None = None
 
     @field_validator("value")
     @classmethod
     def _inner_claims_are_valid(cls, value: Any) -> Any:
         for row, item in enumerate(value if type(value) is list else (), 1):
-            cells = item.items() if type(item) is dict and "value" not in item else [("item", item)]
+            cells = item.items() if _is_row(item) else [("item", item)]
             for column, cell in cells:
                 if type(cell) is dict:
                     try:
@@ -96,6 +105,13 @@ class Claim(OpenRecord):
         return cls.model_validate(_as_claim(field))
 
 
+def _is_row(item: Any) -> bool:
+    """A row may have a column called `value`. Its cells are objects, which a claim's members are not."""
+    return type(item) is dict and (
+        "value" not in item or any(type(member) is dict for key, member in item.items() if key != "box")
+    )
+
+
 def _as_claim(field: Any) -> Any:
     if type(field) is dict:
         return field if "value" in field else {"value": field}
@@ -106,7 +122,7 @@ def _as_claim(field: Any) -> Any:
 
 def _as_claims(fields: Any) -> Any:
     if isinstance(fields, BaseModel):
-        fields = fields.model_dump()
+        fields = flat_fields(fields)
     if not isinstance(fields, dict):
         return fields
     if len(fields) > MAX_FIELDS:
@@ -152,10 +168,27 @@ class Extraction(OpenRecord):
     alternatives: list[Alternative] = Field(default_factory=list, max_length=MAX_ALTERNATIVES)
     attempt: int = Field(default=1, ge=1, le=10_000)
     review_requested: bool = False
+    review_note: Text | None = None
+    """Why a review is requested."""
     failure: Text | None = None
     """Why the extractor's answer is not whole: cut off, refused or partial."""
     cost_usd: float | None = Field(default=None, ge=0)
     latency_s: float | None = Field(default=None, ge=0)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _lift_a_request_for_review(cls, record: Any) -> Any:
+        """A model can only ask for review inside its answer, and that must not pass as one more field."""
+        if not isinstance(record, dict):
+            return record
+        fields = record.get("fields")
+        if isinstance(fields, BaseModel):
+            record = record | {"fields": (fields := flat_fields(fields))}
+        if not isinstance(fields, dict) or REVIEW_REQUESTED not in fields:
+            return record
+        rest = dict(fields)
+        asked = Claim.of(rest.pop(REVIEW_REQUESTED)).value not in (None, False, "", "false")
+        return record | {"fields": rest} | ({REVIEW_REQUESTED: True} if asked else {})
 
     @field_validator("failure", mode="before")
     @classmethod
