@@ -57,4 +57,4 @@ def _flags(extraction: Extraction) -> Iterator[Reason]:
     if extraction.failure:
         yield ExtractionFailed(failure=extraction.failure)
     if extraction.review_requested:
-        yield ReviewRequested()
+        yield ReviewRequested(note=extraction.review_note)

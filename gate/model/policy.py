@@ -1,19 +1,21 @@
 """What to extract, how to read it, and how much error to allow."""
 
 import os
+import re
 import sys
 import tomllib
+import unicodedata
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, ValidationError, field_validator, model_validator
 
 from gate.errors import PolicyError
 from gate.model.contradictions import field_problems, order_problems, totals_problems
 from gate.model.digest import digest_of
-from gate.model.extraction import Extraction
+from gate.model.extraction import REVIEW_REQUESTED, Extraction
 from gate.model.plain import Name
 from gate.model.problems import describe_problems
 from gate.model.stratum import Stratum
@@ -22,6 +24,7 @@ from gate.values.spec import FieldDefaults, FieldSpec, OpenShare, Share, expand_
 
 DEFAULT_MAX_FIELD_ERROR = 0.02
 CALCULATED_TOTAL = "calculated_total"
+Vendor = Literal["textract", "azure", "documentai", "openai", "anthropic"]
 
 
 def _import_path(check: Any) -> Any:
@@ -91,7 +94,7 @@ class TypeSpec(TypeDefaults):
         if not any(spec.gated for spec in self.fields.values()):
             raise ValueError("has no gated field, so its documents would pass unchecked. Gate at least one.")
         details = [f"{name}_detail" for name, spec in self.fields.items() if spec.type == "enum"]
-        for name in (CALCULATED_TOTAL, *details):
+        for name in (CALCULATED_TOTAL, REVIEW_REQUESTED, *details):
             if name in self.fields:
                 raise ValueError(f"'{name}' is a reserved field name, which the gate fills in. Remove it.")
         return self
@@ -140,17 +143,20 @@ class Policy(TypeDefaults):
 
     name: str = "policy"
     types: dict[Name, TypeSpec] = Field(min_length=1)
+    vendor_names: dict[Vendor, dict[str, str]] = Field(default_factory=dict)
+    """For each vendor, its names for fields and the policy's."""
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
         try:
-            return cls.model_validate(tomllib.loads(Path(path).read_text(encoding="utf-8-sig")))
+            text = Path(path).read_text(encoding="utf-8-sig")
+            return cls.model_validate(tomllib.loads(text))
         except OSError as error:
             raise PolicyError(f"{path}: {error.strerror}. `gate init` writes a starter policy.") from error
         except UnicodeDecodeError as error:
             raise PolicyError(f"{path}: is not UTF-8 text. Save it as UTF-8.") from error
         except tomllib.TOMLDecodeError as error:
-            raise PolicyError(f"{path}: is not valid TOML: {error}. Mend that line.") from error
+            raise PolicyError(f"{path}: is not valid TOML: {error}. {_toml_remedy(text, error)}") from error
         except ValidationError as error:
             raise PolicyError(f"{path}: {describe_problems(error)}") from error
 
@@ -180,6 +186,16 @@ class Policy(TypeDefaults):
         settings["checks"] = tuple(dict.fromkeys((self.checks or ()) + (written.checks or ())))
         fields = {field: _inherit(spec, inherited) for field, spec in written.fields.items()}
         return DocumentType(name, fields, written.description, written.totals, written.order, **settings)
+
+
+def _toml_remedy(text: str, error: tomllib.TOMLDecodeError) -> str:
+    """Name a pasted character, such as a curly quote, which looks right on the screen."""
+    if place := re.search(r"line (\d+), column (\d+)", str(error)):
+        character = text.split("\n")[int(place[1]) - 1][int(place[2]) - 1 :][:1]
+        if not character.isascii():
+            name = f"U+{ord(character):04X} {unicodedata.name(character, '')}".strip()
+            return f"The character there is {name}. Retype it as a plain one, or put the text in quotes."
+    return "Mend that line."
 
 
 def _set_on(settings: FieldDefaults, level: type[FieldDefaults]) -> dict[str, Any]:

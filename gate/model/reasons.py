@@ -197,9 +197,12 @@ class RetriesExhausted(BaseReason):
 
 class ReviewRequested(BaseReason):
     code: Literal["review_requested"] = "review_requested"
+    note: str | None = Field(default=None, exclude_if=lambda note: note is None)
 
     def describe(self) -> str:
-        return "The extraction asks for a person to review it."
+        return "The extraction asks for a person to review it" + (
+            f": {self.note.rstrip('.')}." if self.note else "."
+        )
 
 
 class ExtractionFailed(BaseReason):

@@ -79,7 +79,7 @@ def _record(answer: object) -> dict[str, Any]:
         raise InputError("it is not an object with the fields as keys")
     if "fields" in answer:
         return dict(answer)
-    return {"fields": dict(answer), "review_requested": answer.get("review_requested") is True}
+    return {"fields": dict(answer)}
 
 
 def _storable(answer: object) -> Any:

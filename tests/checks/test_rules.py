@@ -62,6 +62,13 @@ def test_an_enums_other_is_a_gap_in_the_policy_whether_listed_or_not(choices):
     assert "half in advance" in reason.describe()
 
 
+def test_a_request_for_review_keeps_its_note():
+    policy = Policy.model_validate({"types": {"doc": {"fields": {"x": "text"}}}})
+    extraction = Extraction(id="1", type="doc", fields={}, review_requested=True, review_note="two totals")
+    (reason,) = Inspector(policy.document_types["doc"]).inspect(extraction).reasons
+    assert reason.describe().endswith("review it: two totals.")
+
+
 def test_rows_that_use_none_of_the_columns_are_invalid():
     (reason,) = reasons({"x": TABLE}, {"x": [{"qty": 0}]})
     assert reason.code == "invalid_value"

@@ -90,6 +90,13 @@ def test_a_malformed_answer_is_retried(answer, told):
     assert "no_progress" in [reason.code for reason in repeated.decision.reasons]
 
 
+@pytest.mark.parametrize("form", [dict, json.dumps])
+def test_an_answer_that_asks_for_review_is_not_retried(form):
+    assert routes(GATE.run(Extractor(form(WRONG | {"review_requested": True})), SOURCE, **NAMES)) == [
+        "review"
+    ]
+
+
 def test_an_outage_passes_through_and_the_run_resumes_without_it_in_feedback():
     extract = Extractor(WRONG, ConnectionError("429"), RIGHT)
     run = Run(GATE.decide, SOURCE, **NAMES)
