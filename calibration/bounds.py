@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.special import bdtrin, betaincinv
+from scipy.special import bdtr, bdtrin, betaincinv, ndtri
 
 Floats = NDArray[np.float64]
 Counts = NDArray[np.int64]
@@ -32,6 +32,16 @@ def labels_needed(budget: float, confidence: float = 0.95, errors: int = 0) -> i
 
 def errors_allowed(trials: ArrayLike, budget: float, confidence: float) -> Counts:
     """The most errors with which each number of trials still certifies `budget`; -1 where none does."""
-    errors = np.arange(int(np.max(trials) * budget) + 1)
-    trials_needed = bdtrin(errors, 1 - confidence, budget)
-    return np.asarray(np.searchsorted(trials_needed, trials, side="right") - 1)
+    counts = np.asarray(trials, dtype=np.int64)
+    # Start just above the normal approximation, and step down until the exact test passes.
+    deviations = ndtri(confidence)
+    guess = counts * budget - deviations * np.sqrt(counts * budget * (1 - budget)) + deviations**2 / 6 + 1
+    allowed = np.clip(guess.astype(np.int64), -1, counts)
+    while (too_many := (allowed >= 0) & ~certifies(np.maximum(allowed, 0), counts, budget, confidence)).any():
+        allowed -= too_many
+    return np.asarray(allowed)
+
+
+def certifies(errors: ArrayLike, trials: ArrayLike, budget: float, confidence: float) -> Mask:
+    """The exact binomial test: so few errors would be rare if the true rate were over `budget`."""
+    return np.asarray(bdtr(errors, trials, budget) <= 1 - confidence)

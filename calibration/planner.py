@@ -8,7 +8,7 @@ from scipy.special import betainc
 from calibration.bounds import Floats, Mask, errors_allowed, labels_needed, lower_bound
 from calibration.plan import Plan
 
-_CHANCE_WANTED = 0.8
+_GOOD_CHANCE, _EVEN_CHANCE = 0.8, 0.5
 _MUCH_MORE = 0.1
 _GROWTH = np.geomspace(1.1, 100, 48)
 _SHARES = np.linspace(0.05, 1, 20)
@@ -44,23 +44,24 @@ def plan_labels(
     shares = sizes / labels
     wanted = shares >= cleared + _MUCH_MORE if cleared else shares > 0
 
-    for growth in _GROWTH * max(1, fewest / len(scores) / _GROWTH[0]):
-        room = errors_allowed(np.floor(sizes * growth), budget, confidence) - errors
-        # New errors are Poisson at a rate that is itself known only roughly: a negative binomial.
-        chance = betainc(likely_errors + 0.5, np.maximum(room, 0) + 1, 1 / growth)
-        reached = wanted & (room >= 0) & (chance >= _CHANCE_WANTED)
-        if reached.any():
-            return Plan(_round_up(labels * (growth - 1)), round(float(shares[reached].max()), 2))
+    growths = _GROWTH * max(1, fewest / len(scores) / _GROWTH[0])
+    room = errors_allowed(np.floor(np.outer(growths, sizes)), budget, confidence) - errors
+    # New errors are Poisson at a rate that is itself known only roughly: a negative binomial.
+    chances = (
+        betainc(likely_errors + 0.5, np.maximum(room, 0) + 1, 1 / growths[:, None]) * (room >= 0) * wanted
+    )
+    enough_to_judge = len(scores) >= fewest
+    for least_chance in (_GOOD_CHANCE, _EVEN_CHANCE) if enough_to_judge and not cleared else (_GOOD_CHANCE,):
+        for growth, reached in zip(growths, chances >= least_chance, strict=True):
+            if reached.any():
+                return Plan(_round_up(labels * (growth - 1)), round(float(shares[reached].max()), 2))
     if cleared:
         return None
-    hopeless = all(lower_bound(*counts, confidence) > budget for counts in zip(errors, sizes, strict=True))
-    if hopeless or (len(scores) >= fewest and (likely_errors >= budget * sizes).all()):
+    counts = list(zip(errors.tolist(), sizes.tolist(), strict=True))
+    if enough_to_judge or all(lower_bound(*count, confidence) > budget for count in counts):
         return Plan(None)
-    fewest_with_errors = min(
-        labels * (labels_needed(budget, confidence, int(count)) / size - 1)
-        for count, size in zip(errors, sizes, strict=True)
-    )
-    return Plan(_round_up(max(fewest_with_errors, labels / 10)))
+    least_growth = min(labels_needed(budget, confidence, wrong) / size for wrong, size in counts)
+    return Plan(_round_up(labels * (least_growth - 1)))
 
 
 def _round_up(count: float) -> int:

@@ -1,19 +1,22 @@
 """Apply a fitted logistic model. Facts are known to it only by their hashes."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import repeat
 from operator import mul
 from zlib import crc32
 
 from calibration.curves import sigmoid
 
+Facts = Mapping[str, float]
+"""The name and size of each fact that holds."""
+
 # Scores are rounded, so that equal evidence ties whatever order it is summed in.
 _SCORE_DECIMALS = 9
 _ZEROS = repeat(0.0)
 
 
-def hashed(facts: Iterable[str]) -> list[int]:
-    return list(map(crc32, map(str.encode, facts)))
+def hashed(names: Iterable[str]) -> Iterator[int]:
+    return map(crc32, map(str.encode, names))
 
 
 def merged(weights: Mapping[str, Mapping[int, float]], scopes: Iterable[str]) -> dict[int, float]:
@@ -25,10 +28,11 @@ def merged(weights: Mapping[str, Mapping[int, float]], scopes: Iterable[str]) ->
     return total
 
 
-def score(weights: Mapping[int, float], flags: Iterable[int], measures: Mapping[int, float]) -> float:
-    """Score facts that hold (`flags`) and facts that have a size (`measures`), from 0 to 1."""
-    weight = weights.get
-    log_odds = sum(map(weight, flags, _ZEROS)) + sum(
-        map(mul, map(weight, measures, _ZEROS), measures.values())
-    )
-    return round(sigmoid(log_odds), _SCORE_DECIMALS)
+def contributions(weights: Mapping[int, float], facts: Facts) -> list[float]:
+    """What each fact adds to the log odds of being right."""
+    return list(map(mul, map(weights.get, hashed(facts), _ZEROS), facts.values()))
+
+
+def score(parts: Iterable[float]) -> float:
+    """Turn a value's contributions into a score from 0 to 1."""
+    return round(sigmoid(sum(parts)), _SCORE_DECIMALS)

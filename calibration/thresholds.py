@@ -4,9 +4,15 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy.special import bdtr, pdtrc
+from scipy.special import expit, logit, pdtrc
 
-from calibration.bounds import Counts, Floats, Mask, errors_allowed
+from calibration.bounds import Counts, Floats, Mask, certifies, errors_allowed
+from calibration.curves import EDGE
+
+# A regularised model hedges: its log odds lie too near zero. This only moves the start, never the tests.
+_SHARPENING = 1.25
+_EVEN_ODDS = 0.5
+_INTO_THE_GAP = 0.25
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,7 +30,8 @@ class Cuts:
         order = np.argsort(-scores, kind="stable")
         ranked = scores[order]
         ends = np.flatnonzero(np.diff(ranked, append=-np.inf))
-        return cls(ranked[ends], ends + 1, np.cumsum(wrong[order])[ends], np.cumsum(1 - ranked)[ends])
+        risks = expit(-_SHARPENING * logit(ranked))
+        return cls(ranked[ends], ends + 1, np.cumsum(wrong[order])[ends], np.cumsum(risks)[ends])
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,23 +59,33 @@ def certify(scores: Floats, wrong: Mask, budget: float, confidence: float, runni
         return Certificate(None, 0, 0)
     cuts = Cuts.of(scores, wrong)
     start = likeliest_start(cuts.cleared, cuts.expected_errors, budget, confidence)
-    passes = _passes(cuts.errors[start:], cuts.cleared[start:], budget, confidence)
+    passes = certifies(cuts.errors[start:], cuts.cleared[start:], budget, confidence)
+    # Budget to spare is not spent on values that are likelier wrong than right.
+    passes[1:] &= cuts.thresholds[start + 1 :] >= _EVEN_ODDS
     passed = len(passes) if passes.all() else int(np.argmin(passes))
     last = start + max(passed - 1, 0)
     cleared, errors = int(cuts.cleared[last]), int(cuts.errors[last])
     if not passed:
         return Certificate(None, cleared, errors)
 
-    threshold = _no_wider_than_tested(float(cuts.thresholds[last]), cleared, running)
+    threshold = _no_wider_than_tested(_just_under(cuts.thresholds, last), cleared, running)
     will_clear = running >= threshold
-    counts = np.array([wrong[will_clear].sum()]), np.array([will_clear.sum()])
-    if not _passes(*counts, budget, confidence)[0]:
-        return Certificate(None, int(counts[1][0]), int(counts[0][0]))
+    running_cleared, running_errors = int(will_clear.sum()), int(wrong[will_clear].sum())
+    if not certifies(running_errors, running_cleared, budget, confidence):
+        return Certificate(None, running_cleared, running_errors)
     return Certificate(threshold, cleared, errors)
 
 
-def _passes(errors: Counts, cleared: Counts, budget: float, confidence: float) -> Mask:
-    return np.asarray(bdtr(errors, cleared, budget) <= 1 - confidence)
+def _just_under(thresholds: Floats, cut: int) -> float:
+    """Move a little way into the gap under a cut, so that a value a hair under the last label still clears.
+
+    No label lies in the gap, so the test is the same. The lowest cut has no gap: nothing is known under it.
+    """
+    if cut + 1 == len(thresholds):
+        return float(thresholds[cut])
+    upper, lower = logit(np.minimum(thresholds[cut : cut + 2], 1 - EDGE))
+    eased = max(expit(upper - _INTO_THE_GAP * (upper - lower)), _EVEN_ODDS)
+    return float(eased if thresholds[cut + 1] < eased < thresholds[cut] else thresholds[cut])
 
 
 def _no_wider_than_tested(threshold: float, tested: int, running: Floats) -> float:

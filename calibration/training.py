@@ -2,22 +2,24 @@
 
 from array import array
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable
 
 import numpy as np
 from scipy.sparse import csr_array
 from sklearn.linear_model import LogisticRegression
 
+from calibration.scorer import Facts, hashed
+
 Weights = dict[str, dict[int, float]]
 """For each scope, the weight of each hashed fact."""
 
-_INVERSE_PENALTY = 0.1
+_INVERSE_PENALTY = 0.08
 _WEIGHT_DECIMALS = 5
 _HASH_BITS = 32
 
 
 class TrainingSet:
-    """Labelled rows of hashed facts. A fact has one weight in each of its row's scopes, and they add up."""
+    """Labelled rows of facts. A fact has one weight in each of its row's scopes, and they add up."""
 
     def __init__(self) -> None:
         self._facts = array("q")
@@ -26,13 +28,11 @@ class TrainingSet:
         self._right: list[bool] = []
         self._scopes: list[tuple[str, ...]] = []
 
-    def add(
-        self, scopes: tuple[str, ...], flags: Sequence[int], measures: Mapping[int, float], right: bool
-    ) -> None:
+    def add(self, scopes: tuple[str, ...], facts: Facts, right: bool) -> None:
         """Add one row. Every row must have the same number of scopes."""
-        self._facts.extend([*flags, *measures])
-        self._sizes.extend([1.0] * len(flags) + list(measures.values()))
-        self._lengths.append(len(flags) + len(measures))
+        self._facts.extend(hashed(facts))
+        self._sizes.extend(facts.values())
+        self._lengths.append(len(facts))
         self._right.append(right)
         self._scopes.append(scopes)
 

@@ -63,8 +63,6 @@ class Cell(Certified):
     """How many more labels would certify the cell, or let it clear much more."""
     present: int
     """Labels in which the value truly is in the document."""
-    doubts_seen: tuple[str, ...]
-    """Warning signs that labelled values showed. A value with any other scores 0."""
     reliability: tuple[ReliabilityBin, ...]
     trade_off: tuple[TradeOffPoint, ...]
 
@@ -95,8 +93,10 @@ class Scorer(Record):
     """Hashed facts only. Their meaning belongs to one evidence version."""
 
     weights: dict[str, dict[int, float]]
-    typical: dict[str, dict[int, float]]
-    """The mean size of each measured fact among a cell's right values, which explanations compare with."""
+    typical: dict[str, dict[str, float]]
+    """What each topic of evidence adds for a cell's right values, which explanations compare with."""
+    doubts_seen: dict[str, tuple[str, ...]]
+    """The warning signs that a cell's labelled values showed. A value with any other scores 0."""
     memory: dict[str, dict[int, tuple[int, int]]]
 
 

@@ -42,7 +42,7 @@ def _lines(decision: Decision) -> Iterator[str]:
             for name in names:
                 yield from _field_lines(name, decision.fields[name])
 
-    if decision.totals:
+    if decision.totals and not any(reason.code.startswith("total_") for reason in decision.reasons):
         yield f"\nTotals\n  {decision.totals.describe()}"
     if decision.feedback:
         yield "\nFeedback to the extractor"

@@ -6,7 +6,9 @@ from typing import Any
 from gate.evaluation.fitting.certification import WHAT_IF_BUDGETS
 from gate.model.calibration import Calibration, Cell, StratumCalibration
 from gate.model.reasons import percent
+from gate.reports import figures
 
+NOT_CERTIFIED = "not certified"
 CELL_HEADERS = ("Field", "Labels", "Accuracy", "Budget", "Threshold", "Cleared", "Error bound")
 WHAT_IF_TITLE = "What other field budgets would give (estimates; choose one, then calibrate with it)"
 WHAT_IF_HEADERS = ("Stratum", "Share of", *map(percent, WHAT_IF_BUDGETS))
@@ -41,11 +43,11 @@ def cell_rows(stratum: StratumCalibration) -> Iterator[tuple[str, ...]]:
         yield (
             cell_name(cell),
             f"{cell.labels:,}",
-            _share(cell.accuracy),
+            figures.percent(cell.accuracy),
             percent(cell.budget),
-            "not certified" if cell.threshold is None else f"{cell.threshold:.4f}",
-            _share(cell.share_cleared),
-            "-" if cell.bound is None else f"{cell.bound:.2%}",
+            NOT_CERTIFIED if cell.threshold is None else f"{cell.threshold:.4f}",
+            figures.percent(cell.share_cleared),
+            figures.percent(cell.bound, 2),
         )
 
 
@@ -55,16 +57,22 @@ def what_if_rows(calibration: Calibration) -> Iterator[tuple[str, ...]]:
             yield (
                 str(stratum.stratum),
                 "values cleared",
-                *(_share(w.values_cleared) for w in stratum.what_if),
+                *(figures.percent(w.values_cleared) for w in stratum.what_if),
             )
-            yield ("", "documents accepted", *(_share(w.documents_accepted) for w in stratum.what_if))
+            yield (
+                "",
+                "documents accepted",
+                *(figures.percent(w.documents_accepted) for w in stratum.what_if),
+            )
 
 
 def remarks(stratum: StratumCalibration) -> Iterator[str]:
     for cell in shown_cells(stratum):
         plan = cell.plan.describe() if cell.plan else None
         if cell.why_not:
-            yield f"{cell_name(cell)} is not certified: {cell.why_not}" + (f"; {plan}." if plan else ".")
+            yield f"{cell_name(cell)} is not certified: {cell.why_not}" + (
+                f". {plan.capitalize()}." if plan else "."
+            )
         elif plan:
             yield f"{cell_name(cell)} could clear more: {plan}."
         if cell.blank and cell.threshold is not None:
@@ -93,7 +101,3 @@ def _documents(stratum: StratumCalibration) -> str:
         f"Documents: {documents.share_cleared:.1%} would be auto-accepted; {documents.errors:,} of "
         f"{documents.cleared:,} had a wrong field, bound {documents.bound:.2%} ({promise})."
     )
-
-
-def _share(share: float | None) -> str:
-    return "-" if share is None else f"{share:.1%}"

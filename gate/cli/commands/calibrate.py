@@ -1,15 +1,14 @@
 """`gate calibrate`."""
 
-from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from gate.cli.common import (
+    DEFAULT_DB,
     AsJson,
-    ExtractionFiles,
-    LabelsFile,
+    Database,
     PolicyFile,
     SourcesPath,
     output,
@@ -19,6 +18,7 @@ from gate.cli.common import (
     warn,
 )
 from gate.cli.inputs import ExtractorName, FormatName, Refusals, TypeName
+from gate.cli.routing import refuse_to_overwrite
 from gate.errors import CalibrationError
 
 if TYPE_CHECKING:
@@ -27,54 +27,92 @@ if TYPE_CHECKING:
 app = typer.Typer()
 
 
-class CurveMethod(StrEnum):
-    auto = "auto"
-    isotonic = "isotonic"
-    platt = "platt"
-
-
 @app.command()
 def calibrate(
-    extractions: ExtractionFiles,
-    labels: LabelsFile,
     policy: PolicyFile,
     out: Annotated[Path, typer.Option(metavar="FILE", help="Where to write the calibration.")],
+    extractions: Annotated[
+        list[Path] | None,
+        typer.Argument(metavar="EXTRACTIONS...", help="Files of extractions; - is standard input."),
+    ] = None,
+    labels: Annotated[Path | None, typer.Option(metavar="FILE", help="The true values.")] = None,
     sources: SourcesPath = None,
+    report: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write an HTML report.")] = None,
     seed: Annotated[int, typer.Option(help="Fix it beforehand: trying seeds voids the promise.")] = 0,
     method: Annotated[
-        CurveMethod, typer.Option(help="The curve from score to probability.")
-    ] = CurveMethod.auto,
+        Literal["auto", "isotonic", "platt"], typer.Option(help="The curve from score to probability.")
+    ] = "auto",
     holdout: Annotated[
         bool, typer.Option("--holdout", help="Fit and certify on separate labels: exact, but takes more.")
     ] = False,
-    format: FormatName = None,
-    type: TypeName = None,
+    from_store: Annotated[
+        bool, typer.Option("--from-store", help="Use the store's audits and reviews in place of files.")
+    ] = False,
+    format_name: FormatName = None,
+    type_name: TypeName = None,
     extractor: ExtractorName = None,
+    db: Database = DEFAULT_DB,
     as_json: AsJson = False,
 ) -> None:
     """Fit a scorer to labelled extractions, and certify a threshold for each stratum and field."""
-    from gate.evaluation.fitting.fit import calibrate_pairs
-    from gate.evaluation.pairing import pair
-    from gate.formats.reading import read_extractions, read_labels
     from gate.model.policy import Policy
 
-    rules = Policy.load(policy)
-    refusals = Refusals()
-    records = read_extractions(
-        extractions, sources=sources, format=format, type=type, extractor=extractor, on_error=refusals
-    )
-    pairing = pair(rules, records, read_labels(labels, on_error=refusals))
-    refusals.report(pairing.notices)
-    if not pairing.pairs:
-        raise CalibrationError(f"No label in {labels} matches an extraction, so there is nothing to fit.")
-    calibration = calibrate_pairs(rules, pairing, seed=seed, method=method.value, holdout=holdout)
-    for note in calibration.notes[len(pairing.notices) :]:
+    rules, refusals = Policy.load(policy), Refusals()
+    refuse_to_overwrite(out, db, policy, labels, sources, *(extractions or ()))
+    if report:
+        refuse_to_overwrite(report, db, out, policy, labels, sources, *(extractions or ()))
+    if from_store and not (extractions or labels or sources or seed):
+        from gate.service.oversight.recalibration import calibrate_from_store
+        from gate.store.database import Store
+
+        with Store(db, create=False) as store:
+            calibration = calibrate_from_store(store, rules, method=method, holdout=holdout)
+        notes = calibration.notes
+    elif extractions and labels and not from_store:
+        from gate.evaluation.fitting.fit import calibrate_pairs
+        from gate.evaluation.pairing import pair
+        from gate.formats.reading import read_extractions, read_labels
+
+        records = read_extractions(
+            extractions,
+            sources=sources,
+            format=format_name,
+            type=type_name,
+            extractor=extractor,
+            policy=rules,
+            on_error=refusals,
+        )
+        pairing = pair(rules, records, read_labels(labels, policy=rules, on_error=refusals))
+        refusals.report(pairing.notices)
+        if not pairing.pairs:
+            raise CalibrationError(f"No label in {labels} matches an extraction, so there is nothing to fit.")
+        calibration = calibrate_pairs(rules, pairing, seed=seed, method=method, holdout=holdout)
+        notes = calibration.notes[len(pairing.notices) :]
+    else:
+        raise CalibrationError(
+            "Give either files of extractions with --labels, or --from-store, which takes no files and no --seed."
+        )
+
+    for note in notes:
         warn(f"note: {note}")
+    _write(calibration, out, report)
+    if "-" not in (str(out), str(report)):
+        _show(calibration, out, as_json)
+    if from_store:
+        warn(
+            f"Put it to use with `gate activate {out}`. `gate lift` then ends the suspensions it certifies again."
+        )
+    refusals.finish()
+
+
+def _write(calibration: "Calibration", out: Path, report: Path | None) -> None:
     with output(out) as file:
         file.write(calibration.to_json() + b"\n")
-    if str(out) != "-":
-        _show(calibration, out, as_json)
-    refusals.finish()
+    if report:
+        from gate.reports.calibration_report import calibration_report
+
+        with output(report) as file:
+            file.write(calibration_report(calibration).encode())
 
 
 def _show(calibration: "Calibration", out: Path, as_json: bool) -> None:

@@ -1,7 +1,6 @@
 """Certify the cells of one stratum, then its whole documents."""
 
 from collections.abc import Mapping, Sequence
-from math import prod
 from typing import Any
 
 import numpy as np
@@ -16,6 +15,7 @@ from gate.model.calibration import Cell, Certified, Method, StratumCalibration, 
 from gate.model.policy import DocumentType
 from gate.model.reasons import percent
 from gate.model.stratum import CellKey, Stratum
+from gate.routing.scoring import document_score
 
 WHAT_IF_BUDGETS = (0.005, 0.01, 0.02, 0.05, 0.1)
 # The gate scores a value 0 when it is unlike every label, and no threshold may let that through.
@@ -83,7 +83,6 @@ def certify_stratum(
     document_type: DocumentType,
     for_fields: Sequence[Document],
     for_documents: Sequence[Document],
-    doubts_seen: Mapping[CellKey, set[str]],
     method: Method,
 ) -> StratumCalibration:
     confidence, document_budget = document_type.confidence_level, document_type.max_document_error
@@ -96,10 +95,7 @@ def certify_stratum(
             if example.certifies:
                 examples[example.cell].append(example)
     samples = {key: _value_sample(labelled) for key, labelled in examples.items()}
-    cells = {
-        key: _cell(key, examples[key], sample, document_type, doubts_seen.get(key, set()), method)
-        for key, sample in samples.items()
-    }
+    cells = {key: _cell(key, examples[key], sample, document_type, method) for key, sample in samples.items()}
     whole = _WholeDocuments([document for document in for_documents if document.certifies], list(cells))
     accepted = whole.sample({key: cell.threshold for key, cell in cells.items()})
 
@@ -121,13 +117,9 @@ def certify_stratum(
     )
 
 
-def _can_clear(example: Example) -> bool:
-    return not (example.held or example.unlike_the_rest)
-
-
 def _value_sample(examples: Sequence[Example]) -> _Sample:
     rows = [
-        (example.score, example.running_score, example.right) for example in examples if _can_clear(example)
+        (example.score, example.running_score, example.right) for example in examples if example.can_clear
     ]
     return _Sample(len(examples), sum(example.right for example in examples), rows)
 
@@ -137,7 +129,6 @@ def _cell(
     examples: Sequence[Example],
     sample: _Sample,
     document_type: DocumentType,
-    doubts_seen: set[str],
     method: Method,
 ) -> Cell:
     budget, confidence = document_type.budget(key.field), document_type.confidence_level
@@ -161,7 +152,6 @@ def _cell(
             confidence=confidence,
         ),
         present=sum(example.present for example in examples),
-        doubts_seen=tuple(sorted(doubts_seen)),
         reliability=reliability(probabilities(curve, scores), right) if curve else (),
         trade_off=trade_off(sample.scores, sample.wrong, sample.labels, confidence, outcome["cleared"]),
     )
@@ -174,14 +164,14 @@ class _WholeDocuments:
         self._labels = len(documents)
         self._right = sum(_all_right(document) for document in documents)
         self._cells = cells
-        passing = [d for d in documents if not d.objected and all(map(_can_clear, d.examples))]
+        passing = [d for d in documents if not d.objected and all(e.can_clear for e in d.examples)]
         numbers = {cell: number for number, cell in enumerate(cells)}
         self._cell_numbers = np.array([[numbers[e.cell] for e in d.examples] for d in passing], dtype=int)
         self._scores = np.array([[example.score for example in d.examples] for d in passing])
         self._rows = [
             (
-                prod(sorted(example.score for example in document.examples)),
-                prod(sorted(example.running_score for example in document.examples)),
+                document_score(example.score for example in document.examples),
+                document_score(example.running_score for example in document.examples),
                 _all_right(document),
             )
             for document in passing

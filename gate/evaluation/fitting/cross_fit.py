@@ -1,84 +1,97 @@
 """Fit the scorer, and score each example with a model that never saw its label."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import groupby
 
 from calibration.memory import Tally
-from calibration.scorer import merged, score
+from calibration.scorer import Facts, contributions, merged, score
 from calibration.training import TrainingSet, Weights, mean_model
-from gate.evaluation.fitting.examples import Document, Example
+from gate.evaluation.fitting.examples import Document, Examined, Example
 from gate.model.calibration import Scorer
-from gate.model.stratum import CellKey, Stratum
-from gate.routing.scoring import memory_name, scopes_of
+from gate.model.stratum import CellKey
+from gate.routing.evidence.facts import Evidence
+from gate.routing.evidence.recall import recalled
+from gate.routing.evidence.wording import by_topic
+from gate.routing.scoring import Models, memory_name, scopes_of
 
 FOLDS = 5
-# Past this many, more examples of one cell hardly improve a fold's model. All of them still certify.
-_MOST_EXAMPLES_A_CELL = 4000
 
-Measures = dict[int, float]
+_Scopes = dict[CellKey, tuple[str, ...]]
 
 
 @dataclass(slots=True)
 class _Original:
-    """All that the labels of one distinct document say about one field."""
+    """All that the labels of one distinct document say about one field, whichever extractors read it."""
 
     number: int
     memory: str
-    examples: list[Example]
+    examples: list[tuple[Example, Evidence]]
     good: frozenset[int]
     bad: frozenset[int]
 
 
-@dataclass(slots=True)
-class Fitted:
-    scorer: Scorer
-    doubts_seen: dict[CellKey, set[str]]
-
-
-def fit_out_of_fold(documents: Sequence[Document]) -> Fitted:
-    """Score every document out of fold. The mean of the fold models is what runs."""
-    originals = _originals(documents)
-    scopes = _scopes(documents)
+def fit_out_of_fold(examined: Sequence[Examined]) -> Scorer:
+    """Score every example out of fold. The mean of the fold models is what runs."""
+    originals, scopes = list(_originals(examined)), _scopes(examined)
     models, scored = [], []
     for fold in range(FOLDS):
         training = [original for original in originals if original.number % FOLDS != fold]
-        tested = [original for original in originals if original.number % FOLDS == fold]
-        memories = _memories(training)
-        models.append(_train(training, memories, scopes))
-        scored += _score(tested, models[-1], memories, _doubts_seen(training), scopes)
-    return _finish(mean_model(models), originals, _memories(originals), scored, scopes)
+        memories, doubts_seen = _memories(training), _doubts_seen(training)
+        model = _train(training, memories, scopes)
+        models.append(model)
+        weights = {cell: merged(model, own) for cell, own in scopes.items()}
+        for original in originals:
+            for example, evidence in original.examples if original.number % FOLDS == fold else ():
+                facts = recalled(evidence, memories[original.memory])
+                example.score = score(contributions(weights[example.cell], facts))
+                example.can_clear &= evidence.doubts <= doubts_seen[example.cell]
+                scored.append((example, facts))
+
+    model = mean_model(models)
+    return Scorer(
+        weights=model,
+        typical=_score_by_running_model(model, scored, scopes),
+        doubts_seen={scopes[cell][-1]: tuple(sorted(seen)) for cell, seen in _doubts_seen(originals).items()},
+        memory={name: tally.counts() for name, tally in _memories(originals).items()},
+    )
 
 
-def fit_held_out(training_documents: Sequence[Document], tested_documents: Sequence[Document]) -> Fitted:
-    """Fit on some documents and score the others, with the very model that runs."""
-    training = _originals(training_documents)
-    scopes = _scopes([*training_documents, *tested_documents])
-    memories = _memories(training)
-    model = mean_model([_train(training, memories, scopes)])
-    scored = _score(_originals(tested_documents), model, memories, _doubts_seen(training), scopes)
-    return _finish(model, training, memories, scored, scopes)
+def score_held_out(scorer: Scorer, examined: Iterable[Examined]) -> Iterator[Document]:
+    """Score documents that the fit never saw, with the very model that runs."""
+    model_of = cache(Models(scorer).of)
+    for each in examined:
+        for example, evidence in zip(each.document.examples, each.evidence, strict=True):
+            model = model_of(each.document.stratum.type, example.cell)
+            parts = contributions(model.weights, recalled(evidence, model.memory))
+            example.score = example.running_score = score(parts)
+            example.can_clear &= evidence.doubts.issubset(model.doubts_seen)
+        yield each.document
 
 
-def _originals(documents: Sequence[Document]) -> list[_Original]:
-    originals = []
-    for number, copies in groupby(documents, key=lambda document: document.original):
-        by_memory = defaultdict(list)
-        for document in copies:
-            for example in document.examples:
-                by_memory[memory_name(document.stratum.type, example.cell.field)].append(example)
-        for name, examples in by_memory.items():
-            good = frozenset().union(*(example.lessons.good for example in examples))
-            bad = frozenset().union(*(example.lessons.bad for example in examples))
-            originals.append(_Original(number, name, examples, good, bad))
-    return originals
+def _originals(examined: Sequence[Examined]) -> Iterator[_Original]:
+    for number, copies in groupby(examined, key=lambda each: each.document.original):
+        originals: dict[str, _Original] = {}
+        for each in copies:
+            for example, evidence, (good, bad) in zip(
+                each.document.examples, each.evidence, each.lessons, strict=True
+            ):
+                name = memory_name(each.document.stratum.type, example.cell.field)
+                if original := originals.get(name):
+                    original.good, original.bad = original.good | good, original.bad | bad
+                else:
+                    original = originals[name] = _Original(number, name, [], good, bad)
+                original.examples.append((example, evidence))
+        yield from originals.values()
 
 
-def _scopes(documents: Iterable[Document]) -> dict[CellKey, tuple[str, ...]]:
-    cells = {example.cell for document in documents for example in document.examples}
-    return {cell: scopes_of(Stratum.from_key(cell.stratum).type, cell) for cell in cells}
+def _scopes(examined: Iterable[Examined]) -> _Scopes:
+    types = {
+        example.cell: each.document.stratum.type for each in examined for example in each.document.examples
+    }
+    return {cell: scopes_of(document_type, cell) for cell, document_type in types.items()}
 
 
 def _memories(originals: Iterable[_Original]) -> dict[str, Tally]:
@@ -91,65 +104,36 @@ def _memories(originals: Iterable[_Original]) -> dict[str, Tally]:
 def _doubts_seen(originals: Iterable[_Original]) -> dict[CellKey, set[str]]:
     seen: dict[CellKey, set[str]] = defaultdict(set)
     for original in originals:
-        for example in original.examples:
-            seen[example.cell].update(example.evidence.doubts)
+        for example, evidence in original.examples:
+            seen[example.cell] |= evidence.doubts
     return seen
 
 
-def _train(
-    originals: Iterable[_Original], memories: dict[str, Tally], scopes: dict[CellKey, tuple[str, ...]]
-) -> Weights:
+def _train(originals: Iterable[_Original], memories: dict[str, Tally], scopes: _Scopes) -> Weights:
     rows = TrainingSet()
-    taken: Counter[CellKey] = Counter()
     for original in originals:
         # A value that could recall its own label would teach the model to trust memory blindly.
         others = memories[original.memory].without(original.good, original.bad)
-        for example in original.examples:
-            taken[example.cell] += 1
-            if taken[example.cell] <= _MOST_EXAMPLES_A_CELL:
-                evidence = example.evidence
-                rows.add(scopes[example.cell], evidence.flags, evidence.measures_with(others), example.right)
+        for example, evidence in original.examples:
+            rows.add(scopes[example.cell], recalled(evidence, others), example.right)
     return rows.fit()
 
 
-def _score(
-    originals: Iterable[_Original],
-    model: Weights,
-    memories: dict[str, Tally],
-    doubts_seen: dict[CellKey, set[str]],
-    scopes: dict[CellKey, tuple[str, ...]],
-) -> list[tuple[Example, Measures]]:
-    weights = cache(lambda cell: merged(model, scopes[cell]))
-    scored = []
-    for original in originals:
-        for example in original.examples:
-            measures = example.evidence.measures_with(memories[original.memory])
-            example.score = score(weights(example.cell), example.evidence.flags, measures)
-            example.unlike_the_rest = not doubts_seen[example.cell].issuperset(example.evidence.doubts)
-            scored.append((example, measures))
-    return scored
-
-
-def _finish(
-    model: Weights,
-    originals: Sequence[_Original],
-    memories: dict[str, Tally],
-    scored: Iterable[tuple[Example, Measures]],
-    scopes: dict[CellKey, tuple[str, ...]],
-) -> Fitted:
-    weights = cache(lambda cell: merged(model, scopes[cell]))
-    sums: dict[str, Measures] = defaultdict(lambda: defaultdict(float))
-    counts: Counter[str] = Counter()
-    for example, measures in scored:
-        example.running_score = score(weights(example.cell), example.evidence.flags, measures)
-        own_scope = scopes[example.cell][-1]
-        if example.right and counts[own_scope] < _MOST_EXAMPLES_A_CELL:
-            counts[own_scope] += 1
-            for fact, size in measures.items():
-                sums[own_scope][fact] += size
-    typical = {
-        scope: {fact: round(total / counts[scope], 3) for fact, total in totals.items()}
-        for scope, totals in sums.items()
+def _score_by_running_model(
+    model: Weights, scored: Iterable[tuple[Example, Facts]], scopes: _Scopes
+) -> dict[str, dict[str, float]]:
+    """Fill in each running score, and return what each topic typically adds for a cell's right values."""
+    weights = {cell: merged(model, own) for cell, own in scopes.items()}
+    sums: dict[CellKey, dict[str, float]] = defaultdict(lambda: defaultdict(float))
+    counts: Counter[CellKey] = Counter()
+    for example, facts in scored:
+        parts = contributions(weights[example.cell], facts)
+        example.running_score = score(parts)
+        if example.right:
+            counts[example.cell] += 1
+            for topic, part in by_topic(facts, parts).items():
+                sums[example.cell][topic] += part
+    return {
+        scopes[cell][-1]: {topic: round(total / counts[cell], 3) for topic, total in totals.items()}
+        for cell, totals in sums.items()
     }
-    memory = {name: tally.counts() for name, tally in memories.items()}
-    return Fitted(Scorer(weights=model, typical=typical, memory=memory), _doubts_seen(originals))

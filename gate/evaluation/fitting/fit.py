@@ -1,6 +1,6 @@
 """`calibrate`: from labelled extractions to a calibration."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import get_args
 
@@ -8,8 +8,9 @@ from threadpoolctl import threadpool_limits
 
 from gate.errors import CalibrationError
 from gate.evaluation.fitting.certification import certify_stratum
-from gate.evaluation.fitting.cross_fit import fit_held_out, fit_out_of_fold
-from gate.evaluation.fitting.examples import Document, build_documents
+from gate.evaluation.fitting.cross_fit import fit_out_of_fold, score_held_out
+from gate.evaluation.fitting.documents import Labelled, distinct_documents
+from gate.evaluation.fitting.examples import Document, Examiner
 from gate.evaluation.pairing import Pairing, pair
 from gate.model.calibration import Calibration, Method
 from gate.model.extraction import Extraction
@@ -27,6 +28,8 @@ _NOTES = {
 # With `holdout`, each ten distinct documents are dealt out like this.
 _FIELD_ROLES = ("fit", "fields", "fields", "fit", "fields") * 2
 _DOCUMENT_ROLES = ("fit", "fields", "documents") * 3 + ("fields",)
+_MOST_LEARNED = 10_000
+_FEWEST_LEARNED_A_STRATUM = 300
 
 
 def calibrate(
@@ -62,26 +65,32 @@ def calibrate_pairs(
     if method not in get_args(Method):
         raise CalibrationError(f"'{method}' is not a method. Choose from: {', '.join(get_args(Method))}.")
     left_out: Counter[str] = Counter()
-    documents = build_documents(policy, pairing.pairs, seed, stale or {}, left_out)
+    labelled = distinct_documents(policy, pairing.pairs, seed, left_out)
+    roles = _held_out_roles(policy, labelled) if holdout else {}
+    learned = _to_learn_from([each for each in labelled if each.original not in roles])
+    examiner = Examiner(policy, stale or {}, left_out)
+    examined = [examiner.examine(each, to_learn_from=True) for each in labelled if each.original in learned]
     # One thread adds numbers in one order, so the file is the same on any number of cores.
     with threadpool_limits(limits=1):
-        if holdout:
-            parts = _hold_out(policy, documents)
-            fitted = fit_held_out(parts["fit"], sorted(parts["fields"] + parts["documents"], key=_original))
-            for_fields = _by_stratum(parts["fields"])
-            for_documents = _by_stratum(parts["documents"])
-        else:
-            fitted = fit_out_of_fold(documents)
-            for_fields = for_documents = _by_stratum(documents)
+        scorer = fit_out_of_fold(examined)
+        documents = [] if holdout else [each.document for each in examined]
+        del examined
+        rest = (
+            examiner.examine(each, to_learn_from=False) for each in labelled if each.original not in learned
+        )
+        documents += score_held_out(scorer, rest)
+
+        by_stratum: dict[Stratum, list[Document]] = {each.stratum: [] for each in labelled}
+        for document in documents:
+            by_stratum[document.stratum].append(document)
         strata = []
-        for stratum in sorted(_by_stratum(documents), key=lambda stratum: stratum.key):
+        for stratum in sorted(by_stratum, key=lambda stratum: stratum.key):
             document_type = policy.document_types[stratum.type]
-            whole = for_fields if document_type.max_document_error is None else for_documents
-            strata.append(
-                certify_stratum(
-                    stratum, document_type, for_fields[stratum], whole[stratum], fitted.doubts_seen, method
-                )
-            )
+            for_fields = for_documents = by_stratum[stratum]
+            if holdout and document_type.max_document_error is not None:
+                for_fields = [d for d in for_documents if roles.get(d.original) != "documents"]
+                for_documents = [d for d in for_documents if roles.get(d.original) == "documents"]
+            strata.append(certify_stratum(stratum, document_type, for_fields, for_documents, method))
     notes = [f"{note}: {left_out[kind]:,}." for kind, note in _NOTES.items() if left_out[kind]]
     return Calibration(
         evidence_version=EVIDENCE_VERSION,
@@ -91,30 +100,28 @@ def calibrate_pairs(
         holdout=holdout,
         notes=(*(notice.summary for notice in pairing.notices), *notes),
         strata=tuple(strata),
-        scorer=fitted.scorer,
+        scorer=scorer,
     )
 
 
-def _original(document: Document) -> int:
-    return document.original
-
-
-def _by_stratum(documents: Iterable[Document]) -> dict[Stratum, list[Document]]:
-    grouped: dict[Stratum, list[Document]] = defaultdict(list)
-    for document in documents:
-        grouped[document.stratum].append(document)
-    return grouped
-
-
-def _hold_out(policy: Policy, documents: Sequence[Document]) -> dict[str, list[Document]]:
-    """Deal out the documents. Those that could certify nothing all go to the fit."""
+def _held_out_roles(policy: Policy, labelled: Sequence[Labelled]) -> dict[int, str]:
+    """Deal out the distinct documents that the fit must not see. It gets all that could certify nothing."""
     roles: dict[int, str] = {}
-    for document in documents:
-        if document.original not in roles and any(example.certifies for example in document.examples):
-            has_budget = policy.document_types[document.stratum.type].max_document_error is not None
+    for each in labelled:
+        if each.random:
+            has_budget = policy.document_types[each.stratum.type].max_document_error is not None
             deal = _DOCUMENT_ROLES if has_budget else _FIELD_ROLES
-            roles[document.original] = deal[document.original % len(deal)]
-    parts: dict[str, list[Document]] = defaultdict(list)
-    for document in documents:
-        parts[roles.get(document.original, "fit")].append(document)
-    return parts
+            roles.setdefault(each.original, deal[each.original % len(deal)])
+    return {original: role for original, role in roles.items() if role != "fit"}
+
+
+def _to_learn_from(labelled: Sequence[Labelled]) -> set[int]:
+    """Past some thousands, more documents hardly improve the scorer. The rest only certify."""
+    most = max(_FEWEST_LEARNED_A_STRATUM, _MOST_LEARNED // len({each.stratum for each in labelled} or [0]))
+    taken: Counter[Stratum] = Counter()
+    learned = set()
+    for each in labelled:
+        taken[each.stratum] += 1
+        if taken[each.stratum] <= most:
+            learned.add(each.original)
+    return learned

@@ -1,68 +1,50 @@
-"""The facts about one value, before and after hashing."""
+"""What is known about one value before any label is consulted."""
 
-from array import array
-from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, Self
+from enum import StrEnum
 
-from calibration.memory import Memory
-from calibration.scorer import hashed
+from gate.checks.values import ReadValue
+from gate.routing.evidence.places import NO_PLACES, Places
+
+RARE = 0.6
+"""The size of a fact that few values share, such as one word. A smaller size is a firmer penalty."""
+
+
+class Doubt(StrEnum):
+    """Warning signs. Labels that never showed one say nothing about a value that does."""
+
+    NO_SOURCE = "found.no_source"
+    NOT_FOUND = "found.no"
+    NO_CONFIDENCE = "confidence.none"
+    QUOTE_NOT_FOUND = "quote.not_found"
+    QUOTE_LACKS_VALUE = "quote.lacks_value"
+    NO_ALTERNATIVE = "alternative.none"
+    ALTERNATIVE_DIFFERS = "alternative.differs"
+
+
+DOUBTS = frozenset(doubt.value for doubt in Doubt)
 
 
 @dataclass(slots=True)
 class Evidence:
-    flags: list[str] = field(default_factory=list)
-    measures: dict[str, float] = field(default_factory=dict)
-    doubts: list[str] = field(default_factory=list)
-    cues: dict[str, list[int]] = field(default_factory=dict)
-    places: list[tuple[Any, list[int]]] = field(default_factory=list)
-    own: Any = None
+    """A fact is named "topic.detail", and explanations speak by topic. A cue is a hash to look up in memory."""
 
+    value: ReadValue
+    facts: dict[str, float]
+    confidence: float | None = None
+    follows: str = ""
+    """The words before the value in the source."""
+    alternatives: list[tuple[str, ReadValue]] = field(default_factory=list)
+    """Each other extractor that read something else."""
 
-@dataclass(slots=True)
-class HashedEvidence:
-    flags: Sequence[int]
-    measures: dict[int, float]
-    doubts: tuple[str, ...]
-    cues: dict[str, list[int]]
-    own: list[list[int]]
-    rivals: list[list[int]]
+    value_cues: list[int] = field(default_factory=list)
+    phrase_cues: list[int] = field(default_factory=list)
+    context_cues: list[int] = field(default_factory=list)
+    document_cues: list[int] = field(default_factory=list)
+    partners: list[int] = field(default_factory=list)
+    """The document's other text values, which tend to decide this one, as a vendor does its address."""
+    places: Places = NO_PLACES
 
-    @classmethod
-    def of(cls, evidence: Evidence) -> Self:
-        return cls(
-            array("I", hashed(evidence.flags + evidence.doubts)),
-            _hashed_keys(evidence.measures),
-            tuple(evidence.doubts),
-            evidence.cues,
-            [cues for value, cues in evidence.places if value == evidence.own],
-            [cues for value, cues in evidence.places if value != evidence.own],
-        )
-
-    def measures_with(self, memory: Memory) -> dict[int, float]:
-        return self.measures | _hashed_keys(self.recall(memory))
-
-    def recall(self, memory: Memory) -> dict[str, float]:
-        recalled = {}
-        for family, cues in self.cues.items():
-            if cues:
-                leans = memory.leans(cues)
-                low = min(leans)
-                recalled[f"{family}.good"] = min(max(low, 0), 4) / 2
-                recalled[f"{family}.bad"] = max(min(low, 0), -4) / 2
-                if len(cues) > 1:
-                    recalled[f"{family}.mean"] = sum(leans) / len(leans) / 2
-                    recalled[f"{family}.unknown"] = leans.count(0) / len(leans) * 2
-        own = rival = None
-        if self.own:
-            own = recalled["place.own"] = max(sum(memory.leans(cues)) / len(cues) for cues in self.own) / 2
-        if self.rivals:
-            rival = max(sum(memory.leans(cues)) / len(cues) for cues in self.rivals) / 2
-            recalled["place.rival"] = max(rival, -1) + 1
-        if own is not None and rival is not None:
-            recalled["place.beaten"] = max(rival - own, 0)
-        return recalled
-
-
-def _hashed_keys(measures: dict[str, float]) -> dict[int, float]:
-    return dict(zip(hashed(measures), measures.values(), strict=True))
+    @property
+    def doubts(self) -> frozenset[str]:
+        return DOUBTS.intersection(self.facts)
