@@ -8,6 +8,7 @@ from typing import Any
 
 from gate.model.decision import Route
 from gate.model.stratum import Stratum
+from gate.service.oversight.health import Health, health_of
 from gate.store.backlog import Waiting, waiting_for_retry, waiting_for_review
 from gate.store.columns import now
 from gate.store.database import Store
@@ -75,12 +76,13 @@ class Status:
     dead_letters: int
     in_use: list[Rollout]
     """One for each policy name."""
+    health: Health
 
     def as_data(self) -> dict[str, Any]:
         data = asdict(self) | {"in_use": [rollout._asdict() for rollout in self.in_use]}
         for part in data["strata"]:
             part["stratum"] = part["stratum"].model_dump()
-        return data
+        return data | {"health": self.health.as_data()}
 
 
 def status_of(store: Store, since: datetime, until: datetime | None = None) -> Status:
@@ -91,6 +93,7 @@ def status_of(store: Store, since: datetime, until: datetime | None = None) -> S
         retries = waiting_for_retry(connection)
         dead_letters = count_dead_letters(connection)
         rollouts = list_rollouts(connection)
+        health = health_of(connection, since, until)
     strata = [
         _stratum_status(key, counts.get(key, Counter()), queue.get(key, Waiting()))
         for key in sorted(counts.keys() | queue.keys())
@@ -106,6 +109,7 @@ def status_of(store: Store, since: datetime, until: datetime | None = None) -> S
         Backlog.of([retries]),
         dead_letters,
         list(in_use(rollouts).values()),
+        health,
     )
 
 

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from datetime import date, datetime
+from datetime import datetime, timedelta
 from typing import NamedTuple
 
 import sqlalchemy as sa
@@ -77,7 +77,7 @@ def cleared_verdicts(
         verdicts.c.budget == budget,
     )
     rows = connection.execute(query.order_by(verdicts.c.decision_seq.desc()).limit(latest))
-    return {seq: wrong for seq, wrong in rows}
+    return {row.decision_seq: row.wrong for row in rows}
 
 
 def cleared_and_unfinished(connection: sa.Connection, cell: CellKey, first: int, last: int) -> list[int]:
@@ -97,11 +97,15 @@ def count_verdicts(connection: sa.Connection, cell: CellKey, after: int) -> int:
     return connection.execute(sa.select(sa.func.count()).where(*where)).scalar_one()
 
 
-def audit_counts(connection: sa.Connection, since: date | None = None) -> defaultdict[CellKey, AuditCounts]:
+def audit_counts(
+    connection: sa.Connection, since: datetime | None = None, until: datetime | None = None
+) -> defaultdict[CellKey, AuditCounts]:
     group = audit_tallies.c["stratum_id", "field", "blank"]
     query = sa.select(*group, *(sa.func.sum(audit_tallies.c[name]) for name in AuditCounts._fields))
     if since:
-        query = query.where(audit_tallies.c.day >= since)
+        query = query.where(audit_tallies.c.day >= since.date())
+    if until:
+        query = query.where(audit_tallies.c.day <= (until - timedelta(microseconds=1)).date())
     rows = connection.execute(query.group_by(*group)).all()
     keys = stratum_keys(connection)
     return defaultdict(

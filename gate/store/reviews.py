@@ -1,6 +1,6 @@
 """What people decided, kept beside what the gate decided."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from typing import Any, Literal, NamedTuple
 
@@ -16,6 +16,14 @@ Outcome = Literal["accepted", "rejected"]
 _PART = "review/"
 
 
+class Unit(NamedTuple):
+    """What stood beside a checked amount. `place` is "total", "fees.2" or "line_items.2.amount"."""
+
+    place: str
+    currency: str | None
+    marker: str | None
+
+
 class Review(NamedTuple):
     seq: int
     decision_seq: int
@@ -27,6 +35,7 @@ class Review(NamedTuple):
     """The true value of each field that the person checked. None after a purge."""
     labels: dict[str, Any] | None
     """The same values, each in a form that its field's reader cannot take for anything else."""
+    units: list[Unit] | None
 
 
 def add_review(
@@ -37,6 +46,7 @@ def add_review(
     fields: Mapping[str, Any],
     *,
     labels: Mapping[str, Any] | None = None,
+    units: Sequence[Unit] | None = None,
     audit: bool = False,
     settles: bool = True,
 ) -> int:
@@ -47,7 +57,11 @@ def add_review(
     seq: int = connection.execute(
         reviews.insert().values(decision_seq=decision_seq, **row).returning(reviews.c.seq)
     ).scalar_one()
-    values = {"fields": dict(fields), "labels": dict(fields if labels is None else labels)}
+    values = {
+        "fields": dict(fields),
+        "labels": dict(fields if labels is None else labels),
+        "units": None if units is None else [[*unit] for unit in units],
+    }
     body = orjson.dumps({"format_version": 1, **values}, default=str).decode()
     connection.execute(contents.insert().values(decision_seq=decision_seq, part=f"{_PART}{seq}", body=body))
     if settles:
@@ -70,6 +84,11 @@ def reviews_of(connection: sa.Connection, decision_seqs: Iterable[int]) -> list[
     )
 
 
-def _values(body: str | None) -> tuple[dict[str, Any] | None, ...]:
+def reviewed_decisions(connection: sa.Connection) -> list[int]:
+    return sorted(connection.scalars(sa.select(reviews.c.decision_seq).distinct()))
+
+
+def _values(body: str | None) -> tuple[Any, ...]:
     values = orjson.loads(body or "{}")
-    return values.get("fields"), values.get("labels")
+    units = values.get("units")
+    return values.get("fields"), values.get("labels"), units and list(map(Unit._make, units))

@@ -38,9 +38,11 @@ def add_token(connection: sa.Connection, name: str, role: Role) -> str:
     return _issue(connection, name, role, None)
 
 
-def open_session(connection: sa.Connection, user: User) -> str:
+def open_session(connection: sa.Connection, token: str) -> str | None:
+    """None when the token is not valid."""
     connection.execute(tokens.delete().where(tokens.c.session_ends <= now()))
-    return _issue(connection, user.name, user.role, now() + SESSION_LENGTH)
+    user = user_of(connection, token, session=False)
+    return _issue(connection, user.name, user.role, now() + SESSION_LENGTH) if user else None
 
 
 def close_session(connection: sa.Connection, secret: str) -> None:

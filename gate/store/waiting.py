@@ -55,11 +55,15 @@ def matching(wanted: QueueFilter) -> list[sa.ColumnElement[bool]]:
     return where
 
 
+def unseen_by(name: str) -> sa.ColumnElement[bool]:
+    return ~sa.exists().where(reveals.c.decision_seq == queue.c.decision_seq, reveals.c.name == name)
+
+
 def open_to(name: str, but: Collection[str] = ()) -> list[sa.ColumnElement[bool]]:
     """What this person may take: nobody else holds it, and it is no blind audit whose values they saw."""
     return [
         leases.c.holder.is_(None) | (leases.c.holder == name),
-        ~(_BLIND & sa.exists().where(reveals.c.decision_seq == queue.c.decision_seq, reveals.c.name == name)),
+        unseen_by(name) | ~_BLIND,
         decisions.c.decision_id.not_in([storable(skipped) for skipped in but]),
     ]
 
@@ -112,13 +116,14 @@ def lease(connection: sa.Connection, seq: int, holder: str, until: datetime) -> 
     connection.execute(leases.insert().values(decision_seq=seq, holder=holder, until=until))
 
 
-def release(connection: sa.Connection, seq: int, holder: str) -> None:
-    connection.execute(leases.delete().where(leases.c.decision_seq == seq, leases.c.holder == holder))
+def release(connection: sa.Connection, holder: str, seq: int | None = None) -> None:
+    which = sa.true() if seq is None else leases.c.decision_seq == seq
+    connection.execute(leases.delete().where(leases.c.holder == holder, which))
 
 
 def note_reveal(connection: sa.Connection, seq: int, name: str) -> None:
     insert_missing(connection, reveals, [{"decision_seq": seq, "name": name}])
-    release(connection, seq, name)
+    release(connection, name, seq)
 
 
 def keep_blind_answers(connection: sa.Connection, seq: int, typist: str, labels: Mapping[str, Any]) -> None:

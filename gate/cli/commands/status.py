@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from gate.cli.common import DEFAULT_DB, AsJson, Database, say, say_json, say_table
+from gate.cli.health import say_alerts, say_automation
 from gate.cli.periods import WHEN, age_in_words, read_moment
 from gate.cli.routing import counted
 from gate.errors import InputError
@@ -27,7 +28,7 @@ def status(
     db: Database = DEFAULT_DB,
     as_json: AsJson = False,
 ) -> None:
-    """Show volume, routes, what blocks automation most, and the review queue."""
+    """Show volume, routes, the review queue, alerts, and how near each field is to automation."""
     from gate.service.status import status_of
     from gate.store.database import Store
 
@@ -41,8 +42,10 @@ def status(
     if as_json:
         say_json(found.as_data())
     else:
+        say_alerts(found.health)
         _say_overview(found)
         _say_tables(found)
+        say_automation(found.health)
 
 
 def _say_overview(found: "Status") -> None:

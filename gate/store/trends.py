@@ -1,16 +1,18 @@
-"""A stratum's first and latest decisions, to tell whether its traffic has changed."""
+"""How a stratum's traffic has changed over time."""
 
-from collections import Counter
+from collections import Counter, defaultdict
+from datetime import date, datetime
 from typing import NamedTuple
 
 import sqlalchemy as sa
 
 from gate.store.entries import Facts, stratum_id
-from gate.store.tables import decisions
+from gate.store.tables import decisions, tallies
+from gate.store.tallies import stratum_keys
 
 
 class Latest(NamedTuple):
-    seq: int
+    decided_at: datetime
     policy: str
     calibration: str | None
 
@@ -37,6 +39,16 @@ def first_and_latest(
     }
     texts = [by_seq[seq] for seq in sorted(by_seq)]
     return _counted(texts[: len(texts) // 2]), _counted(texts[len(texts) // 2 :])
+
+
+def routes_by_day(connection: sa.Connection, since: date) -> dict[str, dict[date, Counter[str]]]:
+    """Decisions by stratum key, UTC day and route. A day without any is left out."""
+    query = sa.select(tallies).where(tallies.c.day >= since, tallies.c.measure.startswith("route:"))
+    days: defaultdict[str, dict[date, Counter[str]]] = defaultdict(lambda: defaultdict(Counter))
+    for row in connection.execute(query.order_by(tallies.c.day)):
+        days[row.stratum_id][row.day][row.measure.removeprefix("route:")] = row.total
+    keys = stratum_keys(connection)
+    return {keys[stratum]: counted for stratum, counted in days.items()}
 
 
 def _counted(texts: list[str]) -> Counter[Facts]:

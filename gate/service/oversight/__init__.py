@@ -1,0 +1,1 @@
+"""What follows from audits: suspensions, alerts, and earning automation."""

@@ -1,0 +1,1 @@
+"""People at work: claiming a document, checking it, and typing an audit blind."""

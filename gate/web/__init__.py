@@ -1,0 +1,1 @@
+"""The review pages and the JSON API: thin ways in to `gate.service`."""

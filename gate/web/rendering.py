@@ -1,0 +1,48 @@
+"""Fill a page's template."""
+
+from functools import cache
+
+from fastapi import Request
+from fastapi.responses import HTMLResponse
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from gate.model.plain import plain_text
+from gate.model.reasons import percent
+from gate.model.stratum import Stratum
+from gate.reports import figures
+from gate.service.story import moment
+from gate.web import wording
+from gate.web.access import csrf_token
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader("gate.web"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters.update(
+        age=wording.age,
+        budget=percent,
+        moment=moment,
+        percent=figures.percent,
+        thousands="{:,}".format,
+        reason_title=wording.REASON_TITLES.get,
+        shown=wording.shown,
+        stratum=Stratum.from_key,
+    )
+    return environment
+
+
+def page(request: Request, template: str, status: int = 200, /, **context: object) -> HTMLResponse:
+    user = getattr(request.state, "user", None)
+    shared = {
+        "request": request,
+        "status_code": status,
+        "user": user,
+        "csrf": csrf_token(request) if user else "",
+    }
+    return HTMLResponse(plain_text(_environment().get_template(template).render(shared | context)), status)
