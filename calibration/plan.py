@@ -8,7 +8,7 @@ class Plan:
     more_labels: int | None
     """None when no number will do, because even the best-scored values are wrong too often."""
     share_cleared: float | None = None
-    """About what those labels would clear. None when too few are in yet to tell: the number is then a floor."""
+    """About what those labels would clear. None when it is too early to tell: the number is then a floor."""
 
     def describe(self) -> str:
         if self.more_labels is None:

@@ -1,4 +1,4 @@
-"""Certify a threshold by exact binomial tests in a fixed sequence (Learn then Test, Angelopoulos et al. 2021)."""
+"""Certify a threshold by exact tests in a fixed sequence (Learn then Test, Angelopoulos et al. 2021)."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -39,11 +39,11 @@ class Certificate:
     threshold: float | None
     cleared: int
     errors: int
-    """With `cleared`, the counts of the last test that passed; without a threshold, of the one that failed."""
+    """With `cleared`, the counts of the last test passed; with no threshold, of the one that failed."""
 
 
 def likeliest_start(cleared: Counts, expected_errors: Floats, budget: float, confidence: float) -> int:
-    """The cut where a pass is likeliest. The choice must not see the verdicts, or the tests lose their level."""
+    """The cut where a pass is likeliest. A choice that saw the verdicts would weaken the tests."""
     allowed = errors_allowed(cleared, budget, confidence)
     chance_to_fail = np.where(allowed < 0, np.inf, pdtrc(np.maximum(allowed, 0), expected_errors))
     return len(cleared) - 1 if allowed[-1] < 0 else int(np.argmin(chance_to_fail))

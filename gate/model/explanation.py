@@ -78,7 +78,8 @@ def _field_lines(name: str, field: FieldDecision) -> Iterator[str]:
 
     if field.rows is not None:
         cells = [cell for row in field.rows for cell in row.values() if cell.raw is not None]
-        yield f"      {sum(cell.provenance is not None for cell in cells)} of {len(cells)} cells found in the text"
+        found = sum(cell.provenance is not None for cell in cells)
+        yield f"      {found} of {len(cells)} cells found in the text"
     elif field.items is not None:
         for item in field.items:
             yield f"      {_one_line(item.raw, _LONGEST_VALUE_SHOWN)}: {_whereabouts(item)}"

@@ -36,6 +36,7 @@ def require_compatible(policy: Policy, calibration: Calibration) -> None:
         if name in policy.document_types
         for difference in _differences(f"types.{name}", then, policy.document_types[name])
     ]
+    differences += _differences("vendor_names", calibration.policy.vendor_names, policy.vendor_names)
     if differences:
         hidden = len(differences) - _MOST_DIFFERENCES_SHOWN
         shown = differences[:_MOST_DIFFERENCES_SHOWN] + ([f"and {hidden} more"] if hidden > 0 else [])

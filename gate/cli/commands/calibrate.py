@@ -90,7 +90,7 @@ def calibrate(
         notes = calibration.notes[len(pairing.notices) :]
     else:
         raise CalibrationError(
-            "Give either files of extractions with --labels, or --from-store, which takes no files and no --seed."
+            "Give files of extractions with --labels, or else --from-store with no files and no --seed."
         )
 
     for note in notes:
@@ -99,9 +99,7 @@ def calibrate(
     if "-" not in (str(out), str(report)):
         _show(calibration, out, as_json)
     if from_store:
-        warn(
-            f"Put it to use with `gate activate {out}`. `gate lift` then ends the suspensions it certifies again."
-        )
+        warn(f"Put it to use with `gate activate {out}`. `gate lift` then ends the suspensions it covers.")
     refusals.finish()
 
 

@@ -27,7 +27,7 @@ DOUBTS = frozenset(doubt.value for doubt in Doubt)
 
 @dataclass(slots=True)
 class Evidence:
-    """A fact is named "topic.detail", and explanations speak by topic. A cue is a hash to look up in memory."""
+    """A fact is named "topic.detail", and explanations speak by topic. A cue is a hash for memory."""
 
     value: ReadValue
     facts: dict[str, float]
