@@ -62,6 +62,12 @@ def shortfall(cell: CellMetrics) -> str:
     return f"{cell.field} in {cell.stratum}: {percent(cell.lowest_accuracy)} right{among}"
 
 
+def standing(cell: CellMetrics) -> str:
+    if cell.standing == "too few labels" and not cell.too_few_labels:
+        return "too few non-blank labels"
+    return cell.standing + (", few labels" if cell.standing == "over budget" and cell.too_few_labels else "")
+
+
 def budget(cell: CellMetrics) -> str:
     return f"{100 * cell.budget:g}%" if cell.budget else NO_FIGURE
 
@@ -98,8 +104,7 @@ def _cells(metrics: Metrics) -> Table:
         [
             str(cell.stratum),
             cell.field,
-            cell.standing
-            + (", few labels" if cell.too_few_labels and cell.standing == "over budget" else ""),
+            standing(cell),
             budget(cell),
             interval(cell.accuracy),
             percent(cell.non_blank_accuracy.value if cell.non_blank_accuracy else None),
