@@ -14,7 +14,7 @@ from pydantic.alias_generators import to_snake
 from pydantic.fields import FieldInfo
 from typing_extensions import is_typeddict
 
-from gate.extractors.schema import REVIEW_REQUESTED
+from gate.model.extraction import REVIEW_REQUESTED
 from gate.model.nesting import ABOUT_A_VALUE
 from gate.model.policy import CALCULATED_TOTAL
 

@@ -7,19 +7,19 @@ and a model that is forced to fit one invents a value that passes.
 import keyword
 import re
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, create_model
 from pydantic.json_schema import SkipJsonSchema
 from typing_extensions import TypeAliasType
 
 from gate.errors import PolicyError
+from gate.model.extraction import REVIEW_REQUESTED
 from gate.model.policy import CALCULATED_TOTAL, DocumentType, Policy
 from gate.model.totals import TotalsSpec
 from gate.values.record import suggestion
 from gate.values.spec import FieldSpec
 
-REVIEW_REQUESTED = "review_requested"
 OTHER = "other"
 
 _MOST_UNIONS = 16
@@ -28,7 +28,7 @@ _MOST_CHOICES = 1000
 _MOST_PROPERTIES = 5000
 """OpenAI's limits on one schema."""
 
-_UNSTATED_NULL: Any = Annotated[None, SkipJsonSchema()]
+_UNSTATED_NULL: Any = SkipJsonSchema[None]
 """Accepted but not offered, since each offer would count as a union."""
 
 _HOW_TO_WRITE = {

@@ -121,6 +121,10 @@ def test_a_tool_is_picked_by_name():
     assert "not receipt" in read(from_anthropic, response, tool="receipt").failure
 
 
+def test_page_0_is_only_a_bad_hint():
+    assert objections(read(from_openai, completion(answer(tax=said("8.00") | {"page": 0})))) == []
+
+
 def test_the_model_can_ask_for_review():
     text = as_text(answer(review_requested=True))
     assert objections(read(from_openai, completion(text, logprobs=tokens(text)))) == ["review_requested"]

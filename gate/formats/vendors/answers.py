@@ -14,7 +14,6 @@ from gate.formats.raw import RawRecord
 from gate.formats.vendors.findings import lowest
 from gate.formats.vendors.heading import Heading
 from gate.model.extraction import Extraction
-from gate.model.limits import MAX_PAGES
 from gate.model.nesting import flat_fields
 from gate.routing.retry_feedback import MALFORMED_ANSWER
 
@@ -122,12 +121,7 @@ def _confidence(cell: Any) -> float | None:
 
 
 def _claim(given: Any) -> dict[str, Any]:
-    if not isinstance(given, dict) or "value" not in given:
-        return {"value": given}
-    # No strict schema can set a minimum, and a page is only a hint.
-    if isinstance(page := given.get("page"), int) and not 1 <= page <= MAX_PAGES:
-        return given | {"page": None}
-    return given
+    return given if isinstance(given, dict) and "value" in given else {"value": given}
 
 
 def _annotate(data: dict[str, Any], content: bytes, pieces: Sequence[Piece]) -> None:
