@@ -28,7 +28,7 @@ _MOST_CHOICES = 1000
 _MOST_PROPERTIES = 5000
 """OpenAI's limits on one schema."""
 
-_UNSTATED_NULL: Any = SkipJsonSchema[None]
+_UNSTATED_NULL: Any = SkipJsonSchema[None]  # type: ignore[misc]
 """Accepted but not offered, since each offer would count as a union."""
 
 _HOW_TO_WRITE = {
