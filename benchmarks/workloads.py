@@ -52,7 +52,9 @@ def _starter_gate(document_type: str) -> Gate:
 
 def _synthetic(document_type: str, size: int, documents: int) -> Workload:
     records, labels = zip(*examples(document_type, documents, seed=1, size=size), strict=True)
-    return Workload(_starter_gate(document_type), list(records), [Label.model_validate(each) for each in labels])
+    return Workload(
+        _starter_gate(document_type), list(records), [Label.model_validate(each) for each in labels]
+    )
 
 
 def invoices(rows: int, documents: int = 5) -> Workload:
@@ -80,7 +82,9 @@ def forms(fields: int, strata: int) -> Workload:
     policy = Policy.model_validate({"types": {"form": {"fields": dict.fromkeys(names, "currency")}}})
     records, labels = [], []
     for number in range(60 * strata + 100):
-        values = {name: f"{(number * 7919 + place * 104729) % 100000 / 100:.2f}" for place, name in enumerate(names)}
+        values = {
+            name: f"{(number * 7919 + place * 104729) % 100000 / 100:.2f}" for place, name in enumerate(names)
+        }
         page = "\n".join(f"Amount {name}: {value}" for name, value in values.items())
         heading = {"id": str(number), "type": "form", "extractor": f"extractor {number % strata}"}
         records.append(heading | {"fields": values, "source": {"pages": [page]}})

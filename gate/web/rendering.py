@@ -27,6 +27,7 @@ def _environment() -> Environment:
     environment.filters.update(
         age=wording.age,
         budget=percent,
+        for_a_reviewer=wording.for_a_reviewer,
         moment=moment,
         percent=figures.percent,
         thousands="{:,}".format,

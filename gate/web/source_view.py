@@ -9,6 +9,8 @@ from gate.model.decision import Decision, ValueRecord
 from gate.model.extraction import Box, Source
 from gate.web.images import image_file
 
+_LETTERS_IN_A_LINE_OF_PROSE = 50
+
 
 class Run(NamedTuple):
     text: str
@@ -29,6 +31,8 @@ class SourceView(NamedTuple):
     pages: list[list[Run]]
     images: list[Image]
     images_missing: int
+    is_prose: bool
+    """Long lines read better in a book's type. A receipt's columns need letters of one width."""
 
 
 class _Span(NamedTuple):
@@ -79,10 +83,10 @@ def source_view(
         if image_file(folder, named)
     ]
     pages = [list(_runs(text, spans[number])) for number, text in enumerate(source.pages, 1)]
-    has_text = any(text.strip() for text in source.pages)
-    return SourceView(
-        decision_id, source.name, pages if has_text else [], images, len(source.images) - len(images)
-    )
+    lines = [" ".join(line.split()) for text in source.pages for line in text.splitlines() if line.strip()]
+    is_prose = sum(map(len, lines)) > _LETTERS_IN_A_LINE_OF_PROSE * len(lines)
+    missing = len(source.images) - len(images)
+    return SourceView(decision_id, source.name, pages if lines else [], images, missing, is_prose)
 
 
 def _runs(text: str, spans: list[_Span]) -> Iterator[Run]:

@@ -6,6 +6,7 @@ from typing import Any
 import orjson
 from babel.dates import format_timedelta
 
+from gate.model.reasons import BelowThreshold, NotCertified, Reason
 from gate.store.columns import now
 from gate.values.spec import FieldSpec
 
@@ -30,6 +31,13 @@ REASON_TITLES = {
     "gate_error": "Checks did not finish",
 }
 _TYPE_HINTS = {"currency": "amount", "boolean": "yes or no"}
+
+
+def for_a_reviewer(reason: Reason) -> str:
+    """Scores and bounds are for the explanation. A reviewer needs only what to look out for."""
+    if isinstance(reason, BelowThreshold | NotCertified):
+        return f"Against it: {'; '.join(reason.facts)}." if reason.facts else ""
+    return reason.describe()
 
 
 def type_hint(spec: FieldSpec) -> str:

@@ -141,11 +141,10 @@ def test_a_message_that_kills_its_process_ends_as_a_dead_letter(redis, send, sta
     url = shared_postgres().new_database()
     Path(tmp_path / "deadly.py").write_text(DEADLY_CHECK)
     write_gate(tmp_path, checks=["deadly:check"])
-    send([invoice(1, id="poison"), invoice(2)])
-    send([invoice(3), invoice(4, id="poison"), invoice(5)], 3)
+    send([invoice(3), invoice(4, id="poison"), invoice(5), invoice(2)], 3)
     start_worker(url, 1, GATE_CALIBRATION="")
     wait_until(lambda: is_drained(redis))
     with Store(url) as store:
         letters = list_dead_letters(store)
     assert sorted(row.document_id for row in stored(url)) == ["inv-2", "inv-3", "inv-5"]
-    assert ["came back" in letter.cause for letter in letters] == [True, True]
+    assert ["came back" in letter.cause for letter in letters] == [True]

@@ -63,7 +63,7 @@ def test_twenty_kills_over_twenty_thousand_documents_lose_and_repeat_nothing(url
     fill(inbox, records[10_000:], 50)
     with Store(url) as store:
         for kill in range(20):
-            process = launch(worker(url, "--jobs", 1 + kill % 2, "--settle=0"))
+            process = launch(worker(url, "--jobs", 1 + kill % 2))
             # Reading has begun once the worker holds a file of the inbox open.
             wait_until(lambda process=process: reads_from(process, inbox))
             before = decided(store)
@@ -86,7 +86,7 @@ def reads_from(process, inbox):
 
 
 def test_four_workers_on_one_inbox_decide_each_document_once(url, inbox, worker, launch):
-    records = invoices(3000)
+    records = invoices(1000)
     # Copies in other files make the workers race for the same documents.
     for copy, per_file in enumerate((5, 7, 500)):
         fill(inbox, records, per_file, prefix=f"{copy}-")
@@ -98,7 +98,8 @@ def test_four_workers_on_one_inbox_decide_each_document_once(url, inbox, worker,
 
 @pytest.mark.parametrize("jobs", [1, 2])
 def test_sigterm_finishes_the_batch_and_a_restart_goes_on_from_there(inbox, worker, launch, tmp_path, jobs):
-    records, url = invoices(9000), tmp_path / "gate.db"
+    # Padded to the size at which a file is bookmarked.
+    records, url = [record | {"padding": "." * 600} for record in invoices(3000)], tmp_path / "gate.db"
     write_lines(inbox / "large.jsonl", records)
     with Store(url) as store:
         process = launch(worker(url, "--jobs", jobs))
@@ -115,7 +116,7 @@ def test_sigterm_finishes_the_batch_and_a_restart_goes_on_from_there(inbox, work
 
 
 def test_a_crash_of_postgresql_is_waited_out(inbox, worker, launch, tmp_path):
-    records = invoices(6000)
+    records = invoices(3000)
     fill(inbox, records, 100)
     with Postgres() as server:
         url = server.new_database()

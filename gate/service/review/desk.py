@@ -79,6 +79,8 @@ class Desk:
         if blind and submission.reject:
             # Nothing in it is a value of this type, so whatever was extracted counts as wrong.
             submission = Submission(values=dict.fromkeys(case.gated), reject=True)
+        elif case.stage == "review" and submission.reject:
+            submission = Submission(reject=True)
         checked = check_submission(case, submission)
         checked.require_complete(case, submission)
         outcome: Outcome = "rejected" if submission.reject else "accepted"
