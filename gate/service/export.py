@@ -13,7 +13,7 @@ from gate.store.database import Store
 from gate.store.finals import last_cursor, standing_between
 from gate.store.history import Stored, scan, select_stored
 from gate.store.ledger import marks
-from gate.store.reviews import Review, reviews_of
+from gate.store.reviews import Review, Unit, reviews_of
 from gate.store.rollouts import list_rollouts
 from gate.store.snapshots import load_policy
 from gate.store.statements import PAGE
@@ -110,29 +110,33 @@ def _final(stored: Stored, reviews: list[Review]) -> Final:
     }
     if decision is None or status == "rejected":
         return heading | {"fields": None, "checked": [], "unchecked": [], "currencies": {}, "markers": {}}
-    checked = {name: value for earlier in reviews for name, value in (earlier.fields or {}).items()}
-    return heading | _values(decision, checked)
+    return heading | _values(decision, reviews)
 
 
-def _values(decision: Decision, checked: dict[str, Any]) -> Final:
-    extracted = orjson.loads(
+def _values(decision: Decision, reviews: list[Review]) -> Final:
+    values = orjson.loads(
         orjson.dumps({name: field.content for name, field in decision.fields.items()}, default=str)
     )
-    kept = {
-        name: field
-        for name, field in decision.fields.items()
-        if checked.get(name, extracted[name]) == extracted[name]
-    }
-    records = [placed for name, field in kept.items() for placed in _records(name, field)]
+    units = {name: list(_units(name, field)) for name, field in decision.fields.items()}
+    checked: dict[str, Any] = {}
+    for review in reviews:
+        checked |= review.fields or {}
+        # A person's answer replaces the whole reading, so an amount never keeps a currency that they removed.
+        units |= {name: review.units.get(name, []) for name in review.fields or ()}
+    placed = [unit for of_field in units.values() for unit in of_field]
     return {
-        "fields": extracted | checked,
+        "fields": values | checked,
         "checked": list(checked),
         "unchecked": [
             name for name, field in decision.fields.items() if not field.cleared and name not in checked
         ],
-        "currencies": {place: record.currency for place, record in records if record.currency},
-        "markers": {place: record.marker for place, record in records if record.marker},
+        "currencies": {unit.place: unit.currency for unit in placed if unit.currency},
+        "markers": {unit.place: unit.marker for unit in placed if unit.marker},
     }
+
+
+def _units(name: str, field: FieldDecision) -> Iterator[Unit]:
+    return (Unit(place, record.currency, record.marker) for place, record in _records(name, field))
 
 
 def _records(name: str, field: FieldDecision) -> Iterator[tuple[str, ValueRecord]]:

@@ -35,7 +35,8 @@ class Review(NamedTuple):
     """The true value of each field that the person checked. None after a purge."""
     labels: dict[str, Any] | None
     """The same values, each in a form that its field's reader cannot take for anything else."""
-    units: list[Unit] | None
+    units: dict[str, list[Unit]]
+    """By field."""
 
 
 def add_review(
@@ -46,7 +47,7 @@ def add_review(
     fields: Mapping[str, Any],
     *,
     labels: Mapping[str, Any] | None = None,
-    units: Sequence[Unit] | None = None,
+    units: Mapping[str, Sequence[Unit]] | None = None,
     audit: bool = False,
     settles: bool = True,
 ) -> int:
@@ -60,7 +61,7 @@ def add_review(
     values = {
         "fields": dict(fields),
         "labels": dict(fields if labels is None else labels),
-        "units": None if units is None else [[*unit] for unit in units],
+        "units": {name: [[*unit] for unit in placed] for name, placed in (units or {}).items() if placed},
     }
     body = orjson.dumps({"format_version": 1, **values}, default=str).decode()
     connection.execute(contents.insert().values(decision_seq=decision_seq, part=f"{_PART}{seq}", body=body))
@@ -90,5 +91,5 @@ def reviewed_decisions(connection: sa.Connection) -> list[int]:
 
 def _values(body: str | None) -> tuple[Any, ...]:
     values = orjson.loads(body or "{}")
-    units = values.get("units")
-    return values.get("fields"), values.get("labels"), units and list(map(Unit._make, units))
+    units = {name: list(map(Unit._make, placed)) for name, placed in values.get("units", {}).items()}
+    return values.get("fields"), values.get("labels"), units

@@ -102,7 +102,8 @@ class Office:
     def audit(self, decision_id, values):
         """Type these values, and stand by them."""
         if self.submit(decision_id, values=values) == "settle":
-            self.submit(decision_id, values=values)
+            disputed = self.desk.case(decision_id).to_check
+            self.submit(decision_id, values={name: values[name] for name in disputed})
 
     def reviews(self):
         with self.store.read() as connection:

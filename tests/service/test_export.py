@@ -40,10 +40,10 @@ def test_only_settled_documents_are_handed_on_and_each_says_how_it_was_settled(r
 
 def test_a_final_value_keeps_its_currency_and_marker_and_names_what_nobody_checked(recorder):
     decision = recorder.decide(invoice(1, fields={"vendor": "Harbour Supplies", "total": "$9.00 CR"}))
-    review(recorder.store, decision, {"vendor": "Harbour", "total": "9.00"})
+    review(recorder.store, decision, {"vendor": "Harbour"})
     [final] = exported(recorder)
     assert (final["currencies"], final["markers"]) == ({"total": "$"}, {"total": "CR"})
-    assert (final["checked"], final["unchecked"]) == (["vendor", "total"], ["note"])
+    assert (final["checked"], final["unchecked"]) == (["vendor"], ["total", "note"])
 
 
 def test_the_latest_version_gives_the_one_final_value(recorder):

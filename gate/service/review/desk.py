@@ -124,7 +124,7 @@ class Desk:
                 outcome,
                 {name: answer.value for name, answer in answers.items()},
                 labels=labels,
-                units=[unit for answer in answers.values() for unit in answer.units],
+                units={name: answer.units for name, answer in answers.items()},
                 audit=audit,
                 settles=settles,
             )
