@@ -27,7 +27,7 @@ def lower_bound(errors: float, trials: float, confidence: float = 0.95) -> float
 
 def labels_needed(budget: float, confidence: float = 0.95, errors: int = 0) -> int:
     """The fewest labels that can certify `budget` when `errors` of them are wrong."""
-    return math.ceil(bdtrin(errors, 1 - confidence, budget))
+    return math.ceil(float(bdtrin(errors, 1 - confidence, budget)))
 
 
 def errors_allowed(trials: ArrayLike, budget: float, confidence: float) -> Counts:

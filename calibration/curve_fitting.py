@@ -19,9 +19,8 @@ _FOLDS = 5
 def fit_curve(scores: Floats, right: Mask, method: Literal["auto", "isotonic", "platt"]) -> Curve:
     """Fit by `method`. "auto" takes Platt on few labels, and otherwise the better one out of fold."""
     if method == "auto" and len(scores) >= _FEW_LABELS:
-        return min(_fit_platt, _fit_isotonic, key=lambda fit: _brier_out_of_fold(fit, scores, right))(
-            scores, right
-        )
+        isotonic, platt = (_brier_out_of_fold(fit, scores, right) for fit in (_fit_isotonic, _fit_platt))
+        method = "isotonic" if isotonic < platt else "platt"
     return _fit_isotonic(scores, right) if method == "isotonic" else _fit_platt(scores, right)
 
 

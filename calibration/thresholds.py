@@ -31,7 +31,8 @@ class Cuts:
         ranked = scores[order]
         ends = np.flatnonzero(np.diff(ranked, append=-np.inf))
         risks = expit(-_SHARPENING * logit(ranked))
-        return cls(ranked[ends], ends + 1, np.cumsum(wrong[order])[ends], np.cumsum(risks)[ends])
+        errors = np.cumsum(wrong[order], dtype=np.int64)
+        return cls(ranked[ends], ends + 1, errors[ends], np.cumsum(risks)[ends])
 
 
 @dataclass(frozen=True, slots=True)

@@ -14,7 +14,6 @@ Weights = dict[str, dict[int, float]]
 """For each scope, the weight of each hashed fact."""
 
 _INVERSE_PENALTY = 0.08
-_WEIGHT_DECIMALS = 5
 _HASH_BITS = 32
 
 
@@ -70,11 +69,8 @@ def mean_model(models: Iterable[Weights]) -> Weights:
         for scope, weights in model.items():
             for fact, weight in weights.items():
                 sums[scope][fact] += weight
+    # Rounding would put the mean a hair under a threshold that every fold's score stands exactly on.
     return {
-        scope: {
-            fact: mean
-            for fact, total in totals.items()
-            if (mean := round(total / len(models), _WEIGHT_DECIMALS))
-        }
+        scope: {fact: total / len(models) for fact, total in totals.items() if total}
         for scope, totals in sums.items()
     }
