@@ -5,6 +5,7 @@ from itertools import chain, islice
 from random import Random
 from statistics import median
 
+from benchmarks.tables import print_table
 from calibration.monitor import HORIZON, cusum_for
 
 
@@ -30,14 +31,29 @@ def delays_after_a_jump(budget: float, healthy: float, broken: float, runs: int,
     return sorted(alarm - HORIZON for alarm in alarms if alarm and alarm > HORIZON)
 
 
+def _row(budget: float, runs: int) -> list[str]:
+    delays = delays_after_a_jump(budget, budget / 2, 5 * budget, runs)
+    return [
+        f"{budget:.1%}",
+        f"{share_wrongly_suspended(budget, runs):.1%}",
+        f"{budget / 2:.2%} to {5 * budget:.1%}",
+        f"{median(delays):.0f}",
+        str(delays[len(delays) * 9 // 10]),
+    ]
+
+
 def main(runs: int = 4000) -> None:
-    print(f"{runs:,} runs for each figure. The jump is from half the budget to five times the budget,")
-    print(f"after {HORIZON:,} healthy values.\n")
-    print(f"budget  wrongly suspended in {HORIZON:,}  values to catch the jump: median  9 in 10")
-    for budget in (0.005, 0.01, 0.02, 0.05, 0.1):
-        wrongly = share_wrongly_suspended(budget, runs)
-        delays = delays_after_a_jump(budget, budget / 2, 5 * budget, runs)
-        print(f"{budget:6.1%}  {wrongly:27.1%}  {median(delays):32.0f}  {delays[len(delays) * 9 // 10]:7}")
+    print(f"{runs:,} runs for each figure. The jump follows {HORIZON:,} healthy audited values.\n")
+    print_table(
+        [
+            "Budget",
+            f"Suspended within {HORIZON:,} values at the budget",
+            "Jump in error",
+            "Values to catch it: median",
+            "9 in 10",
+        ],
+        (_row(budget, runs) for budget in (0.005, 0.01, 0.02, 0.05, 0.1)),
+    )
 
 
 if __name__ == "__main__":

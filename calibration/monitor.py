@@ -11,7 +11,7 @@ HORIZON = 10_000
 # The aim is 5%. The run length is only nearly geometric, so some room is left.
 _FALSE_ALARM_CHANCE = 0.04
 _TUNED_TO_TIMES_THE_BUDGET = 5
-_SMALLEST_STEP_TO_ROUND = 2
+_SMALLEST_STEP_TO_ROUND = 1
 _SMALLEST_SHIFT = 0.05
 # Chi-squared with one degree of freedom passes this about once in 130,000 looks.
 _SHIFT_EVIDENCE = 20

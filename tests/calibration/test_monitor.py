@@ -23,7 +23,7 @@ def exact_chance_of_an_alarm(budget):
     return 1 - chances.sum()
 
 
-@pytest.mark.parametrize("budget", [0.001, 0.01, 0.02, 0.05, 0.1, 0.2])
+@pytest.mark.parametrize("budget", [0.001, 0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.3])
 def test_a_cell_at_its_budget_has_under_a_5_percent_chance_of_suspension(budget):
     assert 0.015 < exact_chance_of_an_alarm(budget) <= 0.05
 
