@@ -33,6 +33,13 @@ class AuditDraw:
 
 def _is_certified(fitted: StratumCalibration) -> bool:
     """Whether any document of the stratum can be accepted automatically."""
+    return every_field_certified(fitted) and not lacks_document_threshold(fitted)
+
+
+def every_field_certified(fitted: StratumCalibration) -> bool:
     automated = {cell.field for cell in fitted.cells if cell.threshold is not None}
-    documents_pass = fitted.documents.budget is None or fitted.documents.threshold is not None
-    return documents_pass and all(cell.field in automated for cell in fitted.cells)
+    return all(cell.field in automated for cell in fitted.cells)
+
+
+def lacks_document_threshold(fitted: StratumCalibration) -> bool:
+    return fitted.documents.budget is not None and fitted.documents.threshold is None

@@ -59,10 +59,21 @@ def unseen_by(name: str) -> sa.ColumnElement[bool]:
     return ~sa.exists().where(reveals.c.decision_seq == queue.c.decision_seq, reveals.c.name == name)
 
 
-def open_to(name: str, but: Collection[str] = ()) -> list[sa.ColumnElement[bool]]:
+def held_by_others(connection: sa.Connection, name: str) -> dict[str, str]:
+    """The holder of each document, by its id. A claim on one version covers them all."""
+    query = (
+        sa.select(decisions.c.document_id, leases.c.holder)
+        .join_from(leases, decisions, decisions.c.seq == leases.c.decision_seq)
+        .join(queue, queue.c.decision_seq == leases.c.decision_seq)
+        .where(leases.c.until > now(), leases.c.holder != name)
+    )
+    return {row.document_id: row.holder for row in connection.execute(query)}
+
+
+def open_to(connection: sa.Connection, name: str, but: Collection[str]) -> list[sa.ColumnElement[bool]]:
     """What this person may take: nobody else holds it, and it is no blind audit whose values they saw."""
     return [
-        leases.c.holder.is_(None) | (leases.c.holder == name),
+        decisions.c.document_id.not_in(list(held_by_others(connection, name))),
         unseen_by(name) | ~_BLIND,
         decisions.c.decision_id.not_in([storable(skipped) for skipped in but]),
     ]

@@ -70,7 +70,7 @@ def test_rows_keep_their_other_columns_but_a_misspelt_column_is_refused():
     answer = typed_answer("lines", spec, rows, other_columns={"sku"})
     assert answer.value == [{"amount": "5", "sku": "A"}]
     assert answer.units == [("lines.1.amount", "$", None)]
-    with pytest.raises(AnswerError, match="row 2: 'amuont' is not a column. Did you mean 'amount'"):
+    with pytest.raises(AnswerError, match=r"row 2: 'amuont' is not a column\. Did you mean 'amount'"):
         typed_answer("lines", spec, [{"amount": "1"}, {"amuont": "5"}])
 
 

@@ -4,6 +4,7 @@ from datetime import timedelta
 
 import pytest
 
+from gate import Gate, Recorder
 from gate.errors import CalibrationError
 from gate.service.metrics import metrics_text
 from gate.service.oversight import alerts
@@ -101,23 +102,40 @@ def test_the_same_audits_give_the_same_calibration_and_purged_ones_are_reported(
     assert "Reviews and audits left out because their document was purged: 1." in first.notes
 
 
-def test_a_recalibration_is_suggested_only_once_the_audits_have_grown_by_the_planners_estimate(office):
-    def next_step():
-        return office.cell("total").progress.next_step
-
-    audit(office, range(1), **WRONG)
-    audit(office, range(1, FEWEST - 1))
+def test_the_first_recalibration_is_suggested_once_a_faultless_cell_could_pass(office):
+    audit(office, range(FEWEST - 1))
     assert office.cell("total").progress.describe() == "1 more to audit"
+    assert office.health().advice == []
     audit(office, [FEWEST - 1])
-    assert next_step() == "recalibrate"
+    assert "gate calibrate --from-store" in office.health().advice[0]
 
+
+def test_a_recalibration_is_suggested_only_once_the_audits_have_grown_by_the_planners_estimate(office):
+    audit(office, range(20))
     failed = total_cell(calibrate_from_store(office.store, policy()))
     assert failed.threshold is None
-    due = FEWEST + failed.plan.more_labels
-    audit(office, range(FEWEST, due - 1))
-    assert next_step() == "audit"
+    due = 20 + failed.plan.more_labels
+    assert FEWEST < due < 100
+    audit(office, range(20, due - 1))
+    assert office.cell("total").progress.describe() == "1 more to audit"
     audit(office, [due - 1])
-    assert next_step() == "recalibrate"
+    assert office.cell("total").progress.next_step == "recalibrate"
+
+
+def test_a_stratum_held_only_by_its_document_budget_is_tried_again_when_the_audits_have_doubled(office):
+    strict = AUDIT_ALL | {"max_field_error": 0.2, "max_document_error": 0.1}
+    audit(office, range(20), settings=strict)
+    assert office.health().strata[0].documents_progress is None
+    calibration = calibrate_from_store(office.store, policy(**strict))
+    recorder = Recorder(Gate(policy(**strict), calibration), office.store)
+    for number in range(20, 40):
+        assert office.health().advice == []
+        decision = recorder.decide(bill(number))
+        assert decision.route == "review"
+        office.audit(decision.decision_id, truth(number))
+    assert office.health().strata[0].documents_progress.next_step == "recalibrate"
+    calibrate_from_store(office.store, policy(**strict))
+    assert office.health().next_steps == {"none", "activate"}
 
 
 def test_labels_from_before_a_suspension_cannot_lift_it(office):

@@ -43,6 +43,15 @@ def test_a_held_document_cannot_be_taken_seen_or_saved_by_anyone_else(office):
             attempt(held)
 
 
+def test_two_extractors_versions_of_a_document_are_never_with_two_people(office):
+    first, second, other = office.route(bill(1), bill(1) | {"extractor": "other"}, bill(2))
+    assert [office.desk.claim_next(), office.other_desk.claim_next()] == [first, other]
+    with pytest.raises(NotYoursError, match="reviewer-1 is working on this"):
+        office.other_desk.claim(second)
+    office.desk.submit(first, CONFIRM)
+    assert office.other_desk.claim_next() == second
+
+
 def test_an_abandoned_document_comes_back_and_its_late_review_is_refused(office):
     [abandoned] = office.route(bill(1))
     slow = Desk(office.store, "slow", lease=timedelta(0))

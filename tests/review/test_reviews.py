@@ -55,7 +55,7 @@ def test_a_review_that_is_incomplete_or_unreadable_saves_nothing(office, submiss
 
 def test_totals_are_rechecked_with_the_corrections_before_saving(office):
     [waiting] = office.route(invoice(total="900.00", calculated_total="900.00"))
-    with pytest.raises(AnswerError, match="90.00, and the stated total is 99.00"):
+    with pytest.raises(AnswerError, match=r"90\.00, and the stated total is 99\.00"):
         office.submit(waiting, confirmed=THE_REST, values={"total": "99.00"})
     mended = Submission(confirmed=THE_REST, values={"total": "90.00"})
     assert office.desk.check(waiting, mended).totals.status == "match"

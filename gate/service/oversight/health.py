@@ -8,7 +8,7 @@ import sqlalchemy as sa
 
 from gate.model.stratum import CellKey, Stratum
 from gate.service.oversight.alerts import Alert, alerts_of
-from gate.service.oversight.progress import Progress, UsableAudits, progress_of
+from gate.service.oversight.progress import Progress, UsableAudits, documents_progress_of, progress_of
 from gate.service.oversight.strata import Governed, governed_strata
 from gate.store.audits import WHOLE_DOCUMENT, AuditCounts, audit_counts, backlogs
 from gate.store.recalibrations import latest_attempts
@@ -61,6 +61,7 @@ class StratumHealth:
     stratum: Stratum
     cells: list[CellHealth]
     documents: AuditedError
+    documents_progress: Progress | None
     audits_waiting: int
 
 
@@ -73,7 +74,9 @@ class Health:
 
     @property
     def next_steps(self) -> set[str]:
-        return {cell.progress.next_step for stratum in self.strata for cell in stratum.cells}
+        cells = [cell.progress for part in self.strata for cell in part.cells]
+        documents = [part.documents_progress for part in self.strata if part.documents_progress]
+        return {progress.next_step for progress in cells + documents}
 
     @property
     def advice(self) -> list[str]:
@@ -134,6 +137,9 @@ def health_of(connection: sa.Connection, since: datetime, until: datetime | None
             for blank in (False, True)
         ]
         cells = {cell: cell_health(governed, cell) for cell in keys}
+        whole = CellKey(key, WHOLE_DOCUMENT, False)
+        fitted = governed.calibration.strata if governed.calibration else ()
+        in_use = next((part for part in fitted if part.stratum == governed.stratum), None)
         return StratumHealth(
             governed.stratum,
             # Most fields are never blank, and their second cell would only be noise.
@@ -142,9 +148,8 @@ def health_of(connection: sa.Connection, since: datetime, until: datetime | None
                 for cell, each in cells.items()
                 if not cell.blank or cell in usable or each.state != "not_certified"
             ],
-            AuditedError.of(
-                found[CellKey(key, WHOLE_DOCUMENT, False)], kind.max_document_error, kind.confidence_level
-            ),
+            AuditedError.of(found[whole], kind.max_document_error, kind.confidence_level),
+            documents_progress_of(usable.get(whole, 0), in_use, attempts.get(whole)),
             unfinished[key].audits if key in unfinished else 0,
         )
 

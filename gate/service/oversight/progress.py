@@ -6,8 +6,9 @@ from typing import Literal
 
 import sqlalchemy as sa
 
-from gate.model.calibration import Cell
+from gate.model.calibration import Cell, StratumCalibration
 from gate.model.stratum import CellKey
+from gate.service.audit_draw import every_field_certified, lacks_document_threshold
 from gate.store.audits import Backlog, audit_counts, count_verdicts
 from gate.store.recalibrations import Attempt
 from gate.store.suspensions import Change
@@ -92,4 +93,26 @@ def progress_of(
         needed = fewest
     if needed is None:
         return Progress(audits, None, "none" if automated else "improve")
+    return _towards(audits, needed)
+
+
+def documents_progress_of(
+    audits: int, in_use: StratumCalibration | None, attempt: Attempt | None
+) -> Progress | None:
+    """None unless the budget for whole documents is all that keeps the stratum from automation."""
+    if not (in_use and every_field_certified(in_use) and lacks_document_threshold(in_use)):
+        return None
+    if attempt and attempt.certified:
+        return Progress(audits, None, "activate")
+    return _towards(
+        audits, (attempt and attempt.try_again_at) or try_documents_again_at(in_use.documents.labels)
+    )
+
+
+def try_documents_again_at(labels: int) -> int:
+    """The planner knows cells only. Doubling the labels keeps the attempts at whole documents few."""
+    return 2 * max(labels, 1)
+
+
+def _towards(audits: int, needed: int) -> Progress:
     return Progress(audits, needed, "recalibrate" if audits >= needed else "audit")

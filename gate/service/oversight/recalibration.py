@@ -13,8 +13,8 @@ from gate.model.extraction import Extraction
 from gate.model.label import Label
 from gate.model.policy import Policy
 from gate.model.stratum import CellKey
-from gate.service.oversight.progress import UsableAudits
-from gate.store.audits import Backlog, backlogs
+from gate.service.oversight.progress import UsableAudits, try_documents_again_at
+from gate.store.audits import WHOLE_DOCUMENT, Backlog, backlogs
 from gate.store.database import Store
 from gate.store.history import select_stored
 from gate.store.ledger import marks
@@ -70,6 +70,11 @@ def calibrate_from_store(
         key: (cell.threshold is not None, _try_again_at(cell, usable.get(key, 0)))
         for key, cell in calibration.cells.items()
     }
+    for part in calibration.strata:
+        if part.documents.budget is not None:
+            key = CellKey(part.stratum.key, WHOLE_DOCUMENT, False)
+            certified = part.documents.threshold is not None
+            cells[key] = (certified, None if certified else try_documents_again_at(usable.get(key, 0)))
     with store.write() as connection:
         add_recalibration(connection, calibration.digest, last_suspension, cells)
     return calibration

@@ -22,7 +22,7 @@ def find_next(
     connection: sa.Connection, person: str, wanted: QueueFilter, skip: Collection[str]
 ) -> Waiting | None:
     """The oldest that this person may take. A document's blind audit goes before any review of it."""
-    open_to_them = queue.open_to(person, skip)
+    open_to_them = queue.open_to(connection, person, skip)
     for candidate in _in_order(connection, *queue.matching(wanted), *open_to_them):
         if not _would_spoil_an_audit(connection, candidate, person):
             return candidate
@@ -44,9 +44,9 @@ def find_open(connection: sa.Connection, person: str, decision_id: str) -> Waiti
             if done
             else "This decision is not in the queue. It needed no review, or was replaced or purged."
         )
-    if found.holder not in (None, person):
-        raise NotYoursError(f"{found.holder} is working on this document.")
-    if not queue.waiting_for(connection, found.seq, *queue.open_to(person)):
+    if holder := queue.held_by_others(connection, person).get(found.document_id):
+        raise NotYoursError(f"{holder} is working on this document.")
+    if found.blind and not queue.waiting_for(connection, found.seq, queue.unseen_by(person)):
         raise NotYoursError("You have seen this document's values, so someone else must audit it.")
     if _would_spoil_an_audit(connection, found, person):
         raise WithheldError("Another version of this document waits for a blind audit, which comes first.")
