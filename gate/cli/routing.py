@@ -1,5 +1,6 @@
 """What the commands that route have in common."""
 
+import gc
 import os
 import select
 import signal
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 _COUNT_BETWEEN_LINES = 10_000
+_OBJECTS_BETWEEN_COLLECTIONS = 10_000
 
 Jobs = Annotated[
     int, typer.Option("--jobs", "-j", min=1, max=256, metavar="N", help="How many cores to decide on.")
@@ -61,6 +63,19 @@ def progress(doing: str) -> Iterator[Callable[[int], None]]:
             warn(f"{doing}: {count:,} documents")
 
     yield show
+
+
+@contextmanager
+def collecting_seldom() -> Iterator[None]:
+    """Spare the garbage collector what is loaded already, and records that will be freed in a moment."""
+    before = gc.get_threshold()
+    gc.freeze()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*before)
+        gc.unfreeze()
 
 
 def pausing_with_input(records: Iterable[T]) -> Iterator[T | None]:

@@ -1,4 +1,4 @@
-"""Decide a document and make it ready for the store, without touching the store."""
+"""Decide a document, with its audit draw and suspensions, without touching the store."""
 
 from collections.abc import Collection, Sequence
 from typing import Any
@@ -8,7 +8,7 @@ from gate.model.extraction import Extraction
 from gate.model.stratum import CellKey
 from gate.routing.router import Gate
 from gate.service.audit_draw import AuditDraw
-from gate.store.entries import Circumstances, Entry
+from gate.store.entries import Circumstances, Decided
 
 
 class Drafter:
@@ -27,9 +27,9 @@ class Drafter:
     def suspended_in(self, stratum: str) -> tuple[tuple[str, bool], ...]:
         return tuple(sorted((cell.field, cell.blank) for cell in self._suspended if cell.stratum == stratum))
 
-    def draft(
+    def decide(
         self, extraction: Extraction, previous: Sequence[Decision] = (), duplicate_of: str | None = None
-    ) -> tuple[Decision, Entry]:
+    ) -> Decided:
         decision = self.router.decide(
             extraction, previous=previous, suspended=self._suspended, duplicate_of=duplicate_of
         )
@@ -41,7 +41,7 @@ class Drafter:
             self.suspended_in(decision.stratum.key) if self._suspended else (),
             duplicate_of,
         )
-        return decision, Entry.of(extraction, decision, circumstances, audit_chance)
+        return Decided(extraction, decision, circumstances, audit_chance)
 
 
 def _rebuild(policy: Any, calibration: Any, audit_key: bytes, suspended: Collection[CellKey]) -> Drafter:

@@ -2,14 +2,15 @@
 
 import time
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
 from functools import partial
-from typing import NamedTuple, Self, TypeAlias
+from typing import NamedTuple, Self, TypeAlias, TypeVar
 
 from gate.errors import InputError
 from gate.formats.raw import RawRecord, Refusal
 from gate.formats.reading import ExtractionReader
+from gate.model.extraction import Extraction
 from gate.service.drafting import Drafter
 from gate.service.processes import Crew, result_of
 from gate.service.recorder import Recorder
@@ -18,9 +19,12 @@ from gate.store.entries import Entry
 BATCH_RECORDS = 1000
 BATCH_BYTES = 8 * 2**20
 BATCH_SECONDS = 1.0
+_RUN_RECORDS = 25
 _CHUNK_RECORDS = 100
 _CHUNK_BYTES = 2**19
 
+Given = TypeVar("Given")
+Made = TypeVar("Made")
 Drafted = Entry | Refusal
 Pause: TypeAlias = None
 """In a stream of records: nothing more is ready, so what is in hand should be stored now."""
@@ -51,7 +55,11 @@ class Pipeline:
             self._crew.close()
 
     def batches(self, records: Iterable[RawRecord | Pause]) -> Iterator[Batch]:
-        drafted = self._draft_here(records) if self._jobs == 1 else self._draft_in_crew(records)
+        drafted = (
+            _draft(lambda: self._recorder.drafter, self.reader, records)
+            if self._jobs == 1
+            else self._draft_in_crew(records)
+        )
         batch, size, due = Batch([], []), 0, time.monotonic() + BATCH_SECONDS
         for item in drafted:
             if isinstance(item, Entry):
@@ -65,12 +73,6 @@ class Pipeline:
             ):
                 yield batch
                 batch, size, due = Batch([], []), 0, time.monotonic() + BATCH_SECONDS
-        if any(batch):
-            yield batch
-
-    def _draft_here(self, records: Iterable[RawRecord | Pause]) -> Iterator[Drafted | Pause]:
-        for record in records:
-            yield record and _draft(self._recorder.drafter, self.reader, record)
 
     def _draft_in_crew(self, records: Iterable[RawRecord | Pause]) -> Iterator[Drafted | Pause]:
         waiting: deque[Future[list[Drafted]]] = deque()
@@ -118,12 +120,38 @@ def _ending_in_a_pause(records: Iterable[RawRecord | Pause]) -> Iterator[RawReco
 
 
 def _draft_chunk(drafter: Drafter, reader: ExtractionReader, chunk: list[RawRecord]) -> list[Drafted]:
-    return [_draft(drafter, reader, record) for record in chunk]
+    return [item for item in _draft(lambda: drafter, reader, chunk) if item]
 
 
-def _draft(drafter: Drafter, reader: ExtractionReader, record: RawRecord) -> Drafted:
+def _draft(
+    drafter: Callable[[], Drafter], reader: ExtractionReader, records: Iterable[RawRecord | Pause]
+) -> Iterator[Drafted | Pause]:
+    """Each step is taken for a run of records before the next, so that its code stays in the CPU's cache."""
+    run: list[RawRecord] = []
+    parsed: list[Extraction | Refusal] = []
+    size = 0
+    for record in _ending_in_a_pause(records):
+        if record:
+            run.append(record)
+            parsed.append(extraction := _step(reader.parse, record, record))
+            source = None if isinstance(extraction, Refusal) else extraction.source
+            # The text may have been joined from elsewhere.
+            size += max(len(record.content), sum(map(len, source.pages)) if source else 0)
+            if len(run) < _RUN_RECORDS and size < _CHUNK_BYTES:
+                continue
+        decide = drafter().decide
+        decided = [_step(decide, *pair) for pair in zip(parsed, run, strict=True)]
+        yield from [_step(Entry.of, *pair) for pair in zip(decided, run, strict=True)]
+        run, parsed, size = [], [], 0
+        if not record:
+            yield None
+
+
+def _step(work: Callable[[Given], Made], given: Given | Refusal, record: RawRecord) -> Made | Refusal:
+    if isinstance(given, Refusal):
+        return given
     try:
-        return drafter.draft(reader.parse(record))[1]
+        return work(given)
     except InputError as error:
         return record.refused(error)
     except OSError:

@@ -83,10 +83,11 @@ class Recorder(Decider):
         """
         if not isinstance(extraction, Extraction):
             extraction = Extraction.parse(extraction)
-        decision, entry = self.drafter.draft(numbered_after(extraction, previous), previous)
+        decided = self.drafter.decide(numbered_after(extraction, previous), previous)
+        entry = Entry.of(decided)
         [recorded] = self.commit([entry])
         if recorded.entry is entry:
-            return decision
+            return decided.decision
         if not recorded.entry.decision_json:
             raise StoreError(purged_message(entry))
         return read_decision(recorded.entry.decision_json)
@@ -127,7 +128,7 @@ class Recorder(Decider):
         if assumed != actual or draft.calibration != drafter.calibration_digest:
             extraction = Extraction.parse(orjson.loads(draft.input_json))
             earlier = stored_decisions(connection, previous, ledger.unwritten)
-            _, draft = drafter.draft(extraction, earlier, duplicate_of)
+            draft = Entry.of(drafter.decide(extraction, earlier, duplicate_of))
         ledger.add(draft)
         return draft
 

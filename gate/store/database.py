@@ -13,6 +13,7 @@ from filelock import FileLock, Timeout
 from gate.store import schema
 from gate.store.engines import PATIENCE_SECONDS, create_engine, parse_url
 from gate.store.errors import StoreError, StoreUnavailableError
+from gate.store.forks import OPEN_FILES
 
 DEFAULT_URL = "sqlite:///gate.db"
 
@@ -69,7 +70,10 @@ class Store:
     def read(self) -> Iterator[sa.Connection]:
         self._notice_a_fork()
         try:
-            with self._engine.connect() as connection:
+            with (
+                OPEN_FILES.using(self._engine) if self.path else nullcontext(),
+                self._engine.connect() as connection,
+            ):
                 yield connection
         except sa.exc.DBAPIError as error:
             raise self._explain(error) from error
@@ -130,6 +134,8 @@ class Store:
             )
         if self.path:
             with self.maintain() as connection:
+                # A decision fills most of a default page, and wastes the rest. This affects a new file only.
+                connection.exec_driver_sql(f"PRAGMA page_size = {2**14}")
                 connection.exec_driver_sql("PRAGMA journal_mode = WAL")
         with self.write() as connection:
             schema.upgrade(connection)

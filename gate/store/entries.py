@@ -55,12 +55,19 @@ class Facts(NamedTuple):
         return cls(tuple(sorted(reasons)), tuple(fields))
 
     def to_json(self) -> str:
-        return orjson.dumps(self._asdict()).decode()
+        return orjson.dumps({"reasons": self.reasons, "fields": self.fields}).decode()
 
     @classmethod
     def from_json(cls, text: str) -> Self:
         data = orjson.loads(text)
         return cls(tuple(map(tuple, data["reasons"])), tuple(map(tuple, data["fields"])))
+
+
+class Decided(NamedTuple):
+    extraction: Extraction
+    decision: Decision
+    circumstances: Circumstances
+    audit_chance: float | None
 
 
 class Entry(NamedTuple):
@@ -81,13 +88,8 @@ class Entry(NamedTuple):
     decision_json: str
 
     @classmethod
-    def of(
-        cls,
-        extraction: Extraction,
-        decision: Decision,
-        circumstances: Circumstances,
-        audit_chance: float | None,
-    ) -> Self:
+    def of(cls, decided: Decided) -> Self:
+        extraction, decision, circumstances, audit_chance = decided
         return cls(
             decision.decision_id,
             extraction.id,

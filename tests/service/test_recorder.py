@@ -1,6 +1,8 @@
 import json
 import logging
 import multiprocessing
+import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from decimal import Decimal
 
@@ -11,6 +13,7 @@ from gate.errors import InputError
 from gate.service.replay import replay
 from gate.service.status import status_of
 from gate.store.columns import now
+from gate.store.entries import Entry
 from gate.store.history import scan
 from gate.store.purging import Purge
 from gate.store.tables import suspensions
@@ -28,7 +31,7 @@ def codes(decision):
 
 
 def drafts(recorder, *records):
-    return [recorder.drafter.draft(Extraction.parse(record))[1] for record in records]
+    return [Entry.of(recorder.drafter.decide(Extraction.parse(record))) for record in records]
 
 
 def test_the_stored_decision_is_the_gates_own_with_its_input(recorder, url):
@@ -115,6 +118,48 @@ def test_a_recorder_works_on_both_sides_of_a_fork(recorder, url):
     decide_all()
     assert [child.join() or child.exitcode for child in children] == [0, 0]
     assert len(stored(url)) == 30
+
+
+@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+@pytest.mark.parametrize("opens_its_own", [False, True])
+def test_a_forked_child_loses_nothing_when_its_parent_closes_the_store(recorder, url, opens_its_own):
+    context = multiprocessing.get_context("fork")
+    meeting = context.Barrier(2, timeout=60)
+
+    def decide_before_and_after():
+        own = Recorder(router(), url) if opens_its_own else recorder
+        own.decide(invoice(1))
+        meeting.wait()
+        meeting.wait()
+        own.decide(invoice(2))
+
+    (child := context.Process(target=decide_before_and_after)).start()
+    meeting.wait()
+    recorder.close()
+    meeting.wait()
+    child.join()
+    assert [row.document_id for row in stored(url)] == ["inv-1", "inv-2"]
+
+
+@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+def test_a_fork_waits_for_other_threads_and_one_inside_a_transaction_is_refused(tmp_path):
+    def exit_code_of_a_child():
+        child = multiprocessing.get_context("fork").Process(target=recorder.decide, args=[invoice(1)])
+        child.start()
+        return child.join() or child.exitcode
+
+    def read_slowly():
+        with recorder.store.read():
+            reading.set()
+            time.sleep(0.2)
+
+    reading = threading.Event()
+    with Recorder(router(), tmp_path / "gate.db") as recorder:
+        with recorder.store.read():
+            assert (exit_code_of_a_child(), len(stored(tmp_path / "gate.db"))) == (1, 0)
+        threading.Thread(target=read_slowly).start()
+        reading.wait()
+        assert (exit_code_of_a_child(), len(stored(tmp_path / "gate.db"))) == (0, 1)
 
 
 def test_a_store_in_memory_serves_threads_too():

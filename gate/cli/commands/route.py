@@ -19,6 +19,7 @@ from gate.cli.common import (
 from gate.cli.inputs import ExtractorName, FormatName, Refusals, TypeName
 from gate.cli.routing import (
     Jobs,
+    collecting_seldom,
     counted,
     load_gate,
     pausing_with_input,
@@ -64,6 +65,7 @@ def route(
     refusals = Refusals()
     records = reader.split(extractions, refusals)
     with (
+        collecting_seldom(),
         output(out) as file,
         Recorder(router, db) as recorder,
         Pipeline(recorder, reader, jobs) as pipeline,

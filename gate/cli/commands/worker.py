@@ -20,7 +20,7 @@ from gate.cli.common import (
     say_json,
 )
 from gate.cli.inputs import ExtractorName, FormatName, TypeName
-from gate.cli.routing import Jobs, counted, load_gate, until_signalled
+from gate.cli.routing import Jobs, collecting_seldom, counted, load_gate, until_signalled
 from gate.errors import InputError
 
 app = typer.Typer()
@@ -57,6 +57,7 @@ def worker(
 
         from gate.formats.reading import ExtractionReader
         from gate.service.events import event, logging_to_standard_error
+        from gate.service.oversight.alerts import logging_alerts
         from gate.service.pipeline import Pipeline
         from gate.service.recorder import Recorder
         from gate.worker.folder import FolderWorker
@@ -65,11 +66,13 @@ def worker(
 
         router = load_gate(policy, calibration)
         folder = Inbox(inbox, settle)
+        stack.enter_context(collecting_seldom())
         stack.enter_context(logging_to_standard_error(logging.WARNING if quiet else logging.INFO))
         reader = ExtractionReader(sources, format_name, type_name, extractor, policy=router.policy)
         patience = Patience(_PATIENCE_ONCE_SECONDS if once else None, stopping)
         recorder = stack.enter_context(patience.call(lambda: Recorder(router, db, follow_activations=True)))
         pipeline = stack.enter_context(Pipeline(recorder, reader, jobs))
+        stack.enter_context(logging_alerts(recorder.store))
         if metrics_port is not None:
             from gate.worker.endpoint import serving
 

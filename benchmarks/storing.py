@@ -1,0 +1,140 @@
+"""What storing costs beside deciding: `python -m benchmarks.storing [DOCUMENTS]`.
+
+Commands run as users run them, on real receipts and a SQLite file. Their times include starting up.
+"""
+
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import orjson
+import tomli_w
+
+from benchmarks.tables import print_table
+from benchmarks.workloads import Record, receipts
+from gate import Recorder
+
+DOCUMENTS = 3000
+_GATE = ("--policy", "policy.toml", "--calibration", "calibration.json")
+# A child starts with its parent's peak memory, so a small process stands between.
+_MEASURE = """
+import os, sys, time
+started = time.perf_counter()
+_, status, used = os.wait4(os.posix_spawn(sys.executable, [sys.executable, *sys.argv[1:]], os.environ), 0)
+with open("usage", "w") as file:
+    print(time.perf_counter() - started, used.ru_utime + used.ru_stime, used.ru_maxrss, file=file)
+sys.exit(os.waitstatus_to_exitcode(status))
+"""
+_PEAK_UNITS_IN_A_MEGABYTE = 2**20 if sys.platform == "darwin" else 2**10
+
+
+class Usage(NamedTuple):
+    seconds: float
+    cpu_seconds: float
+    megabytes: float | None = None
+    """The peak of the largest process."""
+
+
+def records(count: int) -> list[Record]:
+    return [record for record, _ in receipts().repeated(count)]
+
+
+def in_a_loop(decide: Callable[[Record], object], count: int) -> Usage:
+    given = records(count)
+    started, cpu_started = time.perf_counter(), time.process_time()
+    for record in given:
+        decide(record)
+    return Usage(time.perf_counter() - started, time.process_time() - cpu_started)
+
+
+def run_gate(folder: Path, *arguments: object) -> Usage:
+    command = [sys.executable, "-S", "-c", _MEASURE, "-m", "gate", *map(str, arguments)]
+    with (folder / "log").open("wb") as log:
+        if subprocess.run(command, cwd=folder, stdout=log, stderr=log).returncode:
+            sys.exit((folder / "log").read_text()[-2000:])
+    seconds, cpu_seconds, peak = map(float, (folder / "usage").read_text().split())
+    return Usage(seconds, cpu_seconds, peak / _PEAK_UNITS_IN_A_MEGABYTE)
+
+
+def prepare(folder: Path, *counts: int) -> None:
+    router = receipts().router
+    (folder / "policy.toml").write_text(
+        tomli_w.dumps(router.policy.model_dump(mode="json", exclude_defaults=True))
+    )
+    router.calibration.save(folder / "calibration.json")
+    for count in counts:
+        (folder / f"{count}.jsonl").write_bytes(
+            b"".join(orjson.dumps(each) + b"\n" for each in records(count))
+        )
+
+
+def route(folder: Path, count: int, jobs: int) -> Usage:
+    store = f"route-{count}-{jobs}.db"
+    return run_gate(
+        folder, "route", f"{count}.jsonl", *_GATE, "--out=out.jsonl", "--jobs", jobs, "--db", store
+    )
+
+
+def work(folder: Path, count: int, jobs: int) -> Usage:
+    (folder / "inbox").mkdir(exist_ok=True)
+    shutil.copy2(folder / f"{count}.jsonl", folder / "inbox")
+    store = f"worker-{count}-{jobs}.db"
+    return run_gate(folder, "worker", "inbox", *_GATE, "--once", "--settle=0", "--jobs", jobs, "--db", store)
+
+
+def routing_rows(folder: Path, small: int, large: int) -> Iterator[list[str]]:
+    router = receipts().router
+    in_a_loop(router.decide, 200)
+    alone = in_a_loop(router.decide, 3 * small)
+
+    def row(name: str, count: int, usage: Usage, at_a_tenth: Usage | None = None) -> list[str]:
+        rate = count / usage.seconds
+        cells = [name, f"{count:,}", f"{rate:,.0f}", f"{rate * alone.seconds / (3 * small):.0%}"]
+        cells.append(f"{1000 * usage.cpu_seconds / count:.2f}")
+        if not at_a_tenth:
+            return [*cells, "", ""]
+        growth = f"{usage.seconds / at_a_tenth.seconds:.1f}"
+        return [*cells, growth, f"{at_a_tenth.megabytes:.0f}, {usage.megabytes:.0f}"]
+
+    yield row("`Gate.decide` in a loop", 3 * small, alone)
+    with Recorder(router, folder / "recorder.db") as recorder:
+        yield row("`Recorder.decide`, a commit each", small, in_a_loop(recorder.decide, small))
+    for name, run in (("gate route", route), ("gate worker --once", work)):
+        for jobs in (1, 2):
+            yield row(f"`{name} --jobs {jobs}`", large, run(folder, large, jobs), run(folder, small, jobs))
+
+
+def reading_rows(folder: Path, small: int, large: int) -> Iterator[list[str]]:
+    for command in ("explain doc-7", "status", "export", "export --decisions", "replay"):
+        usages = [
+            run_gate(folder, *command.split(), "--db", f"route-{count}-1.db") for count in (small, large)
+        ]
+        yield [f"`gate {command}`", *(f"{each.seconds:.2f} s, {each.megabytes:.0f} MB" for each in usages)]
+
+
+def main() -> None:
+    small = int(sys.argv[1]) if sys.argv[1:] else DOCUMENTS
+    large = 10 * small
+    # Beside the checkout, since the system's temporary folder may be in memory, where a commit costs nothing.
+    with tempfile.TemporaryDirectory(prefix=".storing-", dir=".") as name:
+        folder = Path(name).resolve()
+        prepare(folder, small, large)
+        headers = ["Way in", "Documents", "A second", "Of `decide`'s rate", "CPU ms each"]
+        print_table(
+            [*headers, "Time against a tenth", "Peak MB at a tenth, and at all"],
+            routing_rows(folder, small, large),
+        )
+        print_table(
+            ["Command", f"{small:,} decisions", f"{large:,} decisions"], reading_rows(folder, small, large)
+        )
+        stored, given = ((folder / each).stat().st_size for each in (f"route-{large}-1.db", f"{large}.jsonl"))
+        print(f"The store takes {stored / large:,.0f} bytes for a record of {given / large:,.0f}.")
+
+
+if __name__ == "__main__":
+    main()
