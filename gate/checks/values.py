@@ -62,11 +62,18 @@ class ReadValue:
 def read_field(spec: FieldSpec, claim: Claim | None, source: SourceIndex | None) -> ReadValue:
     if claim is None:
         return ReadValue(spec, None, _NO_CLAIM, BLANK)
+    return read_value(spec, claim.value, claim, source)
+
+
+def read_value(
+    spec: FieldSpec, raw: Any, claim: Claim = _NO_CLAIM, source: SourceIndex | None = None
+) -> ReadValue:
+    """Read a whole field's value, given as plain JSON."""
     if spec.type == "table":
-        return _read_table(spec, claim, source)
+        return _read_table(spec, raw, claim, source)
     if spec.many:
-        return _read_list(spec, claim, source)
-    return _read_scalar(spec, claim.value, claim, source)
+        return _read_list(spec, raw, claim, source)
+    return _read_scalar(spec, raw, claim, source)
 
 
 def _read_scalar(spec: FieldSpec, raw: Any, claim: Claim, source: SourceIndex | None) -> ReadValue:
@@ -83,17 +90,16 @@ def _read_inner(spec: FieldSpec, given: Any, source: SourceIndex | None) -> Read
     return _read_scalar(spec, given, _NO_CLAIM, source)
 
 
-def _read_list(spec: FieldSpec, claim: Claim, source: SourceIndex | None) -> ReadValue:
-    given = claim.value if type(claim.value) is list else [claim.value]
-    items = [item for raw in given if not (item := _read_inner(spec, raw, source)).blank]
+def _read_list(spec: FieldSpec, given: Any, claim: Claim, source: SourceIndex | None) -> ReadValue:
+    listed = given if type(given) is list else [given]
+    items = [item for raw in listed if not (item := _read_inner(spec, raw, source)).blank]
     if not items:
-        return ReadValue(spec, claim.value, claim, BLANK)
+        return ReadValue(spec, given, claim, BLANK)
     key = "\n".join(sorted(item.reading.key for item in items))
-    return ReadValue(spec, claim.value, claim, Reading("ok", key=key), items=items)
+    return ReadValue(spec, given, claim, Reading("ok", key=key), items=items)
 
 
-def _read_table(spec: FieldSpec, claim: Claim, source: SourceIndex | None) -> ReadValue:
-    given = claim.value
+def _read_table(spec: FieldSpec, given: Any, claim: Claim, source: SourceIndex | None) -> ReadValue:
     if given is None or given in ([], ""):
         return ReadValue(spec, given, claim, BLANK)
     if problem := _shape_problem(spec, given):

@@ -1,6 +1,5 @@
 """Grade extractions against labels. Pure: no file, clock or chance has a say."""
 
-from collections.abc import Iterable
 from itertools import groupby
 
 from gate.checks.provenance import SourceIndex
@@ -9,21 +8,18 @@ from gate.errors import InputError
 from gate.evaluation.grading import GradedPart, grade_with_parts, read_label
 from gate.evaluation.mistakes import mistakes_in
 from gate.evaluation.notices import Notice
-from gate.evaluation.pairing import Pair, pair
+from gate.evaluation.pairing import Extractions, Labels, Pair, pair
 from gate.evaluation.readability import Readability
 from gate.evaluation.run import LIST_ITEM, GradedDocument, Mistake, Run
 from gate.evaluation.skipped import find_skipped
-from gate.model.extraction import Extraction
-from gate.model.label import Label
 from gate.model.policy import Policy
-from gate.model.stratum import Stratum
 from gate.values.compare import Verdict
 
 
 def evaluate(
     policy: Policy,
-    extractions: Iterable[Extraction],
-    labels: Iterable[Label],
+    extractions: Extractions,
+    labels: Labels,
     *,
     provenance: bool = False,
     answered_only: bool = False,
@@ -65,7 +61,6 @@ class _Grader:
     def __init__(self, policy: Policy, provenance: bool) -> None:
         self._policy = policy
         self._provenance = provenance
-        self._strata: dict[str, Stratum] = {}
         self.readability = Readability()
 
     def read(self, pair: Pair) -> dict[str, ReadValue]:
@@ -102,10 +97,9 @@ class _Grader:
             for part in parts:
                 if part.verdict is None:
                     self.readability.hangs_on(extraction.type, name, part.column, label.id, part.ambiguous)
-        stratum = self._policy.stratum_of(extraction)
         return GradedDocument(
             id=label.id,
-            stratum=self._strata.setdefault(stratum.key, stratum),
+            stratum=self._policy.stratum_of(extraction),
             attempt=extraction.attempt,
             weight=label.weight,
             skipped=skipped,

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from pydantic import ValidationError
 
-from gate.checks.values import ReadValue, read_field
+from gate.checks.values import ReadValue, read_field, read_value
 from gate.errors import AmbiguousValueError, InputError
 from gate.evaluation.matching import match_rows
 from gate.model.extraction import Claim
@@ -45,7 +45,7 @@ def grade_value(spec: FieldSpec, expected: Any, extracted: Any) -> Verdict:
 
 def read_label(spec: FieldSpec, raw: Any) -> ReadValue:
     try:
-        return read_field(spec, Claim.of(raw), None)
+        return read_value(spec, raw) if type(raw) is str else read_field(spec, Claim.of(raw), None)
     except ValidationError as error:
         raise InputError(describe_problems(error)) from error
 

@@ -1,7 +1,7 @@
 """Join extractions to labels. Whatever is left out is reported, and line order never matters."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -11,6 +11,9 @@ from gate.model.extraction import Extraction
 from gate.model.label import Label
 from gate.model.policy import CALCULATED_TOTAL, DocumentType, Policy
 from gate.values.record import nearest
+
+Extractions = Iterable[Extraction | Mapping[str, Any]]
+Labels = Iterable[Label | Mapping[str, Any]]
 
 
 class Pair(NamedTuple):
@@ -36,12 +39,12 @@ class Pairing:
     notices: list[Notice]
 
 
-def pair(policy: Policy, extractions: Iterable[Extraction], labels: Iterable[Label]) -> Pairing:
-    label_of, notices = distinct_labels(labels)
+def pair(policy: Policy, extractions: Extractions, labels: Labels) -> Pairing:
+    label_of, notices = distinct_labels(map(Label.parse, labels))
     answers: dict[tuple[str, str, int], Extraction] = {}
     repeated, contradictory, extractors = set(), set(), set()
     unlabelled = 0
-    for extraction in extractions:
+    for extraction in map(Extraction.parse, extractions):
         key = (extraction.id, extraction.extractor, extraction.attempt)
         if extraction.type in policy.types:
             extractors.add(extraction.extractor)

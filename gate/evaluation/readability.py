@@ -9,14 +9,16 @@ from gate.evaluation.notices import Notice
 from gate.values.hints import suggested_setting
 from gate.values.spec import FieldSpec
 
+_Place = tuple[str, str, str | None]
+
 
 class Readability:
     """Gathers the values of a run by place, such as `invoice.date` or `invoice.line_items.amount`."""
 
     def __init__(self) -> None:
-        self._raws: dict[tuple[str, str, str | None], list[object]] = defaultdict(list)
-        self._ambiguous: dict[tuple[str, str, str | None], list[tuple[str, ReadValue]]] = defaultdict(list)
-        self._labels: dict[str, tuple[FieldSpec, list[str], list[object]]] = {}
+        self._raws: dict[_Place, list[object]] = defaultdict(list)
+        self._ambiguous: dict[_Place, list[tuple[str, ReadValue]]] = defaultdict(list)
+        self._labels: dict[_Place, tuple[FieldSpec, list[str], list[object]]] = {}
         self._unreadable: dict[str, list[str]] = defaultdict(list)
 
     def see(self, type_name: str, field: str, value: ReadValue) -> None:
@@ -30,9 +32,7 @@ class Readability:
                 self._unreadable[place_name(type_name, field, column)].append(_example(document, value))
             elif value.spec.type != "text":
                 self._raws[type_name, field, column].append(value.raw)
-                _, ids, raws = self._labels.setdefault(
-                    place_name(type_name, field, column), (value.spec, [], [])
-                )
+                _, ids, raws = self._labels.setdefault((type_name, field, column), (value.spec, [], []))
                 ids.append(document)
                 raws.append(value.raw)
 
@@ -62,7 +62,7 @@ class Readability:
                         if rival.dispute(spec, raw)
                     ],
                     "contrary_labels",
-                    f"Labels of {place} that may be misread",
+                    f"Labels of {place_name(*place)} that may be misread",
                     f"Its other labels point to {rival.setting}, and the policy says otherwise.",
                 )
         return notices

@@ -42,6 +42,16 @@ class OpenRecord(Record):
                     raise ValueError(f"unknown key '{key}'. Did you mean '{known}'?")
                 extra[key] = plain(value)
 
+    @classmethod
+    def parse(cls, record: Any) -> Self:
+        """Validate a record, or raise an `InputError` that names each faulty key."""
+        if isinstance(record, cls):
+            return record
+        try:
+            return cls.model_validate(record)
+        except ValidationError as error:
+            raise InputError(describe_problems(error)) from error
+
 
 class Box(Record):
     """A rectangle in fractions of the page's width and height, from its top left corner."""
@@ -202,14 +212,6 @@ class Extraction(OpenRecord):
         if self.source and sum(map(len, self.source.pages)) > MAX_RECORD_BYTES:
             raise ValueError(f"has more source text than the limit of {MAX_RECORD_BYTES // 2**20} MiB")
         return self
-
-    @classmethod
-    def parse(cls, record: Any) -> Self:
-        """Validate a record, or raise an `InputError` that names each faulty key."""
-        try:
-            return cls.model_validate(record)
-        except ValidationError as error:
-            raise InputError(describe_problems(error)) from error
 
     def to_json(self) -> bytes:
         """The record in canonical form. Reading it back gives an equal record."""

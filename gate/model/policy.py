@@ -18,7 +18,7 @@ from gate.model.digest import digest_of
 from gate.model.extraction import REVIEW_REQUESTED, Extraction
 from gate.model.plain import Name
 from gate.model.problems import describe_problems
-from gate.model.stratum import Stratum
+from gate.model.stratum import Stratum, shared_stratum
 from gate.model.totals import Names, TotalsSpec, one_is_a_list
 from gate.values.spec import FieldDefaults, FieldSpec, OpenShare, Share, expand_bare_types
 
@@ -171,12 +171,8 @@ class Policy(TypeDefaults):
     def stratum_of(self, extraction: Extraction) -> Stratum:
         document_type = self.document_types.get(extraction.type)
         names = document_type.stratify_by if document_type else ()
-        return Stratum(
-            type=extraction.type,
-            extractor=extraction.extractor,
-            tags={name: extraction.tags[name] for name in names if name in extraction.tags},
-            retried=extraction.attempt > 1,
-        )
+        tags = tuple([(name, extraction.tags[name]) for name in names if name in extraction.tags])
+        return shared_stratum(extraction.type, extraction.extractor, tags, extraction.attempt > 1)
 
     def _resolve(self, name: str, written: TypeSpec) -> DocumentType:
         settings = _set_on(self, TypeDefaults) | _set_on(written, TypeDefaults)

@@ -1,5 +1,6 @@
 """The groups that the promise is made for."""
 
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import orjson
@@ -16,7 +17,7 @@ class Stratum(Record):
     tags: dict[str, str] = Field(default_factory=dict, exclude_if=lambda tags: not tags)
     retried: bool = Field(default=False, exclude_if=lambda retried: not retried)
 
-    @property
+    @cached_property
     def key(self) -> str:
         """Text that differs for any two strata, for look-ups and database columns."""
         return orjson.dumps([self.type, self.extractor, sorted(self.tags.items()), self.retried]).decode()
@@ -34,6 +35,12 @@ class Stratum(Record):
         return ", ".join(
             [f"{self.type} from {self.extractor}", *tags, *(["retried"] if self.retried else [])]
         )
+
+
+@lru_cache(maxsize=4096)
+def shared_stratum(type: str, extractor: str, tags: tuple[tuple[str, str], ...], retried: bool) -> Stratum:
+    """Traffic has few strata, so their documents share one record."""
+    return Stratum(type=type, extractor=extractor, tags=dict(tags), retried=retried)
 
 
 class CellKey(NamedTuple):

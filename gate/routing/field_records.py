@@ -45,7 +45,7 @@ def _record(value: ReadValue, source: SourceIndex | None) -> dict[str, Any]:
         "currency": reading.currency,
         "marker": reading.marker,
         "confidence": claim.confidence,
-        "provenance": source.provenance(span) if source and span else None,
+        "provenance": source.describe(span) if source and span else None,
         "box": claim.box,
         "page": claim.page,
     }

@@ -50,9 +50,7 @@ class Gate(Decider):
         `previous` holds the decisions on this document's earlier attempts.
         A malformed record raises `InputError`. Any fault after that ends in review, with a reason.
         """
-        if not isinstance(extraction, Extraction):
-            extraction = Extraction.parse(extraction)
-        extraction = numbered_after(extraction, previous)
+        extraction = numbered_after(Extraction.parse(extraction), previous)
         earlier = [decision for decision in previous if decision.attempt < extraction.attempt]
         stratum = self.policy.stratum_of(extraction)
         heading = {

@@ -3,7 +3,7 @@ from random import Random
 
 import pytest
 
-from gate import Calibration, Extraction, Gate, Label, calibrate
+from gate import Calibration, Extraction, Gate, Label, Policy, calibrate
 from gate.errors import CalibrationError
 from gate.evaluation.fitting import fit
 from tests.builders import bill, bill_policy, bills, cell_of
@@ -12,6 +12,17 @@ from tests.builders import bill, bill_policy, bills, cell_of
 @pytest.fixture(scope="module")
 def calibration():
     return calibrate(bill_policy(), *bills(240))
+
+
+def test_flawless_labels_with_equal_evidence_certify_their_cell():
+    policy = Policy.model_validate(
+        {"max_field_error": 0.1, "types": {"bill": {"fields": {"total": "currency"}}}}
+    )
+    for count in range(40, 110, 10):
+        totals = {number: {"total": f"{100 + number}.50"} for number in range(count)}
+        bills = [{"id": number, "type": "bill", "fields": fields} for number, fields in totals.items()]
+        labels = [{"id": number, "fields": fields} for number, fields in totals.items()]
+        assert calibrate(policy, bills, labels).strata[0].cells[0].share_cleared == 1
 
 
 def test_the_words_before_a_value_tell_right_from_wrong_where_confidence_cannot(calibration):

@@ -77,18 +77,21 @@ class SourceIndex:
         return nearest_passage(self._skeleton(), reading.text) if spec.type == "text" else None
 
     def provenance(self, span: Span) -> Provenance:
-        """Describe a place, with the quote around it taken from the source."""
+        return Provenance.model_validate(self.describe(span))
+
+    def describe(self, span: Span) -> dict[str, object]:
+        """Return the data of a `Provenance`, with the quote around the place taken from the source."""
         number, start, end = span
         page = self._pages[number - 1]
-        return Provenance(
-            document=self._source.name,
-            date=self._source.date,
-            page=number,
-            start=start,
-            end=end,
-            text=page[start:end],
-            quote=quotes.quote_around(page, start, end),
-        )
+        return {
+            "document": self._source.name,
+            "date": self._source.date,
+            "page": number,
+            "start": start,
+            "end": end,
+            "text": page[start:end],
+            "quote": quotes.quote_around(page, start, end),
+        }
 
     def _scan(self, scanner: Scanner) -> Scan:
         if scanner not in self._scans:

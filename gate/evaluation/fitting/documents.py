@@ -30,8 +30,7 @@ def distinct_documents(
     policy: Policy, pairs: Sequence[Pair], seed: int, left_out: Counter[str]
 ) -> list[Labelled]:
     """Keep one document for each original and stratum, in an order that depends only on content and seed."""
-    known: dict[Stratum, Stratum] = {}
-    strata = [known.setdefault(stratum := policy.stratum_of(extraction), stratum) for extraction, _ in pairs]
+    strata = [policy.stratum_of(extraction) for extraction, _ in pairs]
     heaviest: dict[Stratum, float] = defaultdict(float)
     for stratum, (_, label) in zip(strata, pairs, strict=True):
         if label.sample == "random":

@@ -1,7 +1,7 @@
 """`calibrate`: from labelled extractions to a calibration."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import get_args
 
 from threadpoolctl import threadpool_limits
@@ -11,10 +11,8 @@ from gate.evaluation.fitting.certification import certify_stratum
 from gate.evaluation.fitting.cross_fit import fit_out_of_fold, score_held_out
 from gate.evaluation.fitting.documents import Labelled, distinct_documents
 from gate.evaluation.fitting.examples import Document, Examiner
-from gate.evaluation.pairing import Pairing, pair
+from gate.evaluation.pairing import Extractions, Labels, Pairing, pair
 from gate.model.calibration import Calibration, Method
-from gate.model.extraction import Extraction
-from gate.model.label import Label
 from gate.model.policy import Policy
 from gate.model.stratum import CellKey, Stratum
 from gate.routing.evidence import EVIDENCE_VERSION
@@ -34,8 +32,8 @@ _FEWEST_LEARNED_A_STRATUM = 300
 
 def calibrate(
     policy: Policy,
-    extractions: Iterable[Extraction],
-    labels: Iterable[Label],
+    extractions: Extractions,
+    labels: Labels,
     *,
     seed: int = 0,
     method: Method = "auto",
@@ -49,7 +47,7 @@ def calibrate(
     the fields and the documents, which makes the guarantee exact and takes more labels. `stale` names, for a
     cell, the documents that may no longer certify it. The result's `notes` say what was left out.
     """
-    pairing = pair(policy, map(Extraction.parse, extractions), map(Label.model_validate, labels))
+    pairing = pair(policy, extractions, labels)
     return calibrate_pairs(policy, pairing, seed=seed, method=method, holdout=holdout, stale=stale)
 
 

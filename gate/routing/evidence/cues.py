@@ -12,7 +12,7 @@ VALUE, PHRASE, BEFORE, AFTER, QUOTED, IN_DOCUMENT, PARTNER, LABEL, LAST_WORD, NE
 )
 
 
-def _table(keep: str, digits: bytes | None = None) -> bytes:
+def _table(keep: str) -> bytes:
     def translated(code: int) -> int:
         character = chr(code)
         if code > 127 or character.isalpha() or character in keep:
@@ -35,7 +35,7 @@ def letters(text: str) -> bytes:
 
 
 def shape(text: str) -> bytes:
-    """ "RM 12.50" has the shape "aa 99.99"."""
+    """Letters become a and digits 9, so RM 12.50 has the shape `aa 99.99`."""
     return text.encode().translate(_SHAPES)
 
 

@@ -1,18 +1,18 @@
 """Facts from the source text: whether a value is there, what stands around it, and what rivals it."""
 
 from collections.abc import Sequence
+from datetime import date
 from decimal import Decimal
 from math import log, log1p
 
 from gate.checks.provenance import Candidate, SourceIndex, Span
-from gate.checks.values import ReadValue
 from gate.routing.evidence.cues import AFTER, BEFORE, IN_DOCUMENT, QUOTED, cues, letters, shape
 from gate.routing.evidence.facts import RARE, Doubt, Evidence
 from gate.routing.evidence.places import Places, at_the_ends, describe_places, label_before
 
 _CONTEXT_BEFORE, _CONTEXT_AFTER = 80, 60
 _LIKE_ENOUGH = 0.7
-_NEARLY_EQUAL = Decimal("0.02")
+_NEARLY_EQUAL = 0.02
 _MOST_OWN_PLACES = 8
 _QUOTE_FACTS = {
     "none": "quote.none",
@@ -94,8 +94,8 @@ class SourceFacts:
                 else candidates
             )
             places = self._places[id(candidates), marked] = describe_places(self._pages, at_the_ends(rivals))
-        if span and own is not None and own not in places.values:
-            places = self._with_own(places, value)
+        if span and isinstance(own, Decimal | date) and own not in places.values:
+            places = self._with_own(places, own, value.sighting.occurrences if value.sighting else ())
         evidence.places = places
 
         others = set(places.values) - {own}
@@ -103,11 +103,10 @@ class SourceFacts:
         if isinstance(own, Decimal):
             amounts = [other for other in others if isinstance(other, Decimal)]
             facts[f"rival.larger {min(3, sum([other > own for other in amounts]))}"] = RARE
-            low, high = sorted((float(own) * 0.98, float(own) * 1.02))
-            if any([low <= other <= high for other in map(float, amounts)]):
+            low, high = sorted((float(own) * (1 - _NEARLY_EQUAL), float(own) * (1 + _NEARLY_EQUAL)))
+            if any(low <= other <= high for other in map(float, amounts)):
                 facts["rival.nearly_equal"] = 1
 
-    def _with_own(self, places: Places, value: ReadValue) -> Places:
-        spans = value.sighting.occurrences[:_MOST_OWN_PLACES] if value.sighting else ()
-        own = describe_places(self._pages, [Candidate(*span, value.reading.value) for span in spans])
+    def _with_own(self, places: Places, value: Decimal | date, spans: Sequence[Span]) -> Places:
+        own = describe_places(self._pages, [Candidate(*span, value) for span in spans[:_MOST_OWN_PLACES]])
         return Places([*places.values, *own.values], [*places.cues, *own.cues])
