@@ -1,6 +1,5 @@
 """The `gate` command."""
 
-import pkgutil
 import sys
 from importlib import import_module
 from io import TextIOWrapper
@@ -8,14 +7,28 @@ from typing import Annotated
 
 import typer
 
-from gate.cli import commands
 from gate.cli.common import NOTHING_DONE, warn
 from gate.errors import GateError
 from gate.version import __version__
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for module in pkgutil.iter_modules(commands.__path__):
-    app.add_typer(import_module(f"{commands.__name__}.{module.name}").app)
+# Help lists the commands in this order, which is the order that a team needs them in.
+_COMMAND_MODULES = (
+    *("demo", "init", "check", "schema", "extract"),
+    *("sample", "evaluate", "calibrate"),
+    *("route", "worker", "dead_letters", "serve"),
+    *("explain", "status", "export", "replay", "activate", "purge"),
+)
+
+# Plain help starts in half the time of rich's.
+app = typer.Typer(
+    no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
+)
+for _module in _COMMAND_MODULES:
+    _commands: typer.Typer = import_module(f"gate.cli.commands.{_module}").app
+    for _command in _commands.registered_commands:
+        # Left to itself, the list of commands cuts each summary short at the end of its line.
+        _command.short_help = (_command.callback.__doc__ or "").partition("\n")[0]
+    app.add_typer(_commands)
 
 
 def _print_version(asked: bool) -> None:

@@ -17,7 +17,7 @@ NOTHING_DONE = 2
 DEFAULT_DB = "sqlite:///gate.db"
 
 ExtractionFiles = Annotated[
-    list[Path], typer.Argument(metavar="EXTRACTIONS...", help="Files of extractions; - is standard input.")
+    list[Path], typer.Argument(metavar="EXTRACTIONS", help="Files of extractions; - is standard input.")
 ]
 PolicyFile = Annotated[Path, typer.Option("--policy", metavar="FILE", help="The policy, in TOML.")]
 LabelsFile = Annotated[Path, typer.Option("--labels", metavar="FILE", help="The true values.")]

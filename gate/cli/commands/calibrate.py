@@ -33,7 +33,7 @@ def calibrate(
     out: Annotated[Path, typer.Option(metavar="FILE", help="Where to write the calibration.")],
     extractions: Annotated[
         list[Path] | None,
-        typer.Argument(metavar="EXTRACTIONS...", help="Files of extractions; - is standard input."),
+        typer.Argument(metavar="EXTRACTIONS", help="Files of extractions; - is standard input."),
     ] = None,
     labels: Annotated[Path | None, typer.Option(metavar="FILE", help="The true values.")] = None,
     sources: SourcesPath = None,

@@ -25,7 +25,7 @@ app = typer.Typer()
 def extract(
     documents: Annotated[
         list[Path],
-        typer.Argument(metavar="DOCUMENTS...", help="Text, images, PDFs, folders of them, or sources.jsonl."),
+        typer.Argument(metavar="DOCUMENTS", help="Text, images, PDFs, folders of them, or sources.jsonl."),
     ],
     policy: PolicyFile,
     model: Annotated[
