@@ -1,16 +1,19 @@
 """Calibrated gates, and records for them that they were not calibrated on."""
 
+import re
 import tomllib
 from collections.abc import Iterator
+from copy import deepcopy
 from dataclasses import dataclass
 from functools import cache
 from itertools import count, cycle, islice
+from random import Random
 from typing import Any
 
 import orjson
 
 from benchmarks import datasets
-from gate import Extraction, Gate, Label, Policy, calibrate
+from gate import Gate, Label, Policy, calibrate
 from gate.demo.generator import examples
 from gate.starters import starter_policy
 
@@ -58,7 +61,34 @@ def _synthetic(document_type: str, size: int, documents: int) -> Workload:
 
 
 def invoices(rows: int, documents: int = 5) -> Workload:
-    return _synthetic("invoice", rows, documents)
+    """Synthetic invoices whose rows are described by distinct lines of real receipts."""
+    workload = _synthetic("invoice", rows, documents)
+    real = next(iter(datasets.load("sroie").extractions.values()))
+    lines = dict.fromkeys(line for each in real for line in each.source.pages[0].splitlines())
+    descriptions = cycle(line for line in lines if re.fullmatch(r"(?=.*[A-Z]{3})[A-Z0-9 ]{12,50}", line))
+    for record, label in zip(workload.records, workload.labels, strict=True):
+        page, table = record["source"]["pages"][0], label.fields["line_items"]
+        head, _, foot = page.partition("\n".join(map(_printed_row, table)))
+        for row in table:
+            row["description"] = next(descriptions)
+        record["source"]["pages"] = [head + "\n".join(map(_printed_row, table)) + foot]
+        record["fields"]["line_items"]["value"] = [dict(row) for row in table]
+    return workload
+
+
+def _printed_row(row: Record) -> str:
+    return f"{row['description']} ${row['amount']}"
+
+
+def with_misread_rows(workload: Workload) -> Workload:
+    """The same invoices with their rows in another order, and a wrong amount in one row of twenty."""
+    records, random = deepcopy(workload.records), Random(0)
+    for record in records:
+        rows = record["fields"]["line_items"]["value"]
+        random.shuffle(rows)
+        for row in rows[::20]:
+            row["amount"] = f"1{row['amount']}"
+    return Workload(workload.router, records, workload.labels)
 
 
 def contracts(pages: int, documents: int = 5) -> Workload:
@@ -76,18 +106,17 @@ def contracts(pages: int, documents: int = 5) -> Workload:
     return workload
 
 
+@cache
 def forms(fields: int, strata: int) -> Workload:
-    """Many fields or many extractors, with 60 labelled documents in each stratum."""
+    """Many fields or many extractors, with 60 documents in each stratum and as many more to calibrate on."""
     names = [f"field_{number}" for number in range(fields)]
     policy = Policy.model_validate({"types": {"form": {"fields": dict.fromkeys(names, "currency")}}})
-    records, labels = [], []
-    for number in range(60 * strata + 100):
-        values = {
-            name: f"{(number * 7919 + place * 104729) % 100000 / 100:.2f}" for place, name in enumerate(names)
-        }
+    records, labels, random, count = [], [], Random(0), 60 * strata
+    for number in range(2 * count):
+        values = {name: f"{random.uniform(1, 1000):.2f}" for name in names}
         page = "\n".join(f"Amount {name}: {value}" for name, value in values.items())
         heading = {"id": str(number), "type": "form", "extractor": f"extractor {number % strata}"}
         records.append(heading | {"fields": values, "source": {"pages": [page]}})
         labels.append(Label(id=str(number), fields=values))
-    calibration = calibrate(policy, map(Extraction.model_validate, records[100:]), labels[100:])
-    return Workload(Gate(policy, calibration), records[:100], labels[:100])
+    calibration = calibrate(policy, records[count:], labels[count:])
+    return Workload(Gate(policy, calibration), records[:count], labels[:count])
