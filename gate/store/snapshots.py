@@ -1,5 +1,7 @@
 """Policies and calibrations, kept by digest."""
 
+from functools import lru_cache
+
 import orjson
 import sqlalchemy as sa
 
@@ -27,7 +29,11 @@ def load_policy(connection: sa.Connection, digest: str) -> Policy:
 
 
 def load_calibration(connection: sa.Connection, digest: str) -> Calibration:
-    return Calibration.from_json(_body(connection, digest), f"the stored calibration {digest}")
+    return _read_calibration(_body(connection, digest), f"the stored calibration {digest}")
+
+
+# The dashboard and the alerts read the same few again and again.
+_read_calibration = lru_cache(maxsize=8)(Calibration.from_json)
 
 
 def _body(connection: sa.Connection, digest: str) -> str:

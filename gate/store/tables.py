@@ -91,8 +91,9 @@ class QueueRow(Row, table=True):
 
     __tablename__ = "gate_queue"
     __table_args__ = (
-        sa.Index(None, "stratum_id", "for_review", "decision_seq"),
+        sa.Index(None, "stratum_id", "decision_seq", "for_review"),
         sa.Index(None, "for_audit", "stratum_id", "decision_seq"),
+        sa.Index(None, "for_audit", "decision_seq"),
     )
 
     decision_seq: int = serial_key(automatic=False)

@@ -104,8 +104,9 @@ def select_waiting(
     return [Waiting._make(row) for row in connection.execute(query)]
 
 
-def count_waiting(connection: sa.Connection, wanted: QueueFilter, up_to: int) -> int:
-    some = sa.select(queue.c.decision_seq).where(*matching(wanted)).limit(up_to).subquery()
+def count_waiting(connection: sa.Connection, wanted: QueueFilter, up_to: int, after: int = 0) -> int:
+    where = (queue.c.decision_seq > after, *matching(wanted))
+    some = sa.select(queue.c.decision_seq).where(*where).limit(up_to).subquery()
     return connection.execute(sa.select(sa.func.count()).select_from(some)).scalar_one()
 
 

@@ -59,15 +59,19 @@ def queue(
     wanted: Wanted,
     after: Annotated[int, Query(ge=0, lt=2**63)] = 0,
 ) -> Response:
-    entries = list(map(QueueEntry.of, desk.queue(wanted, after=after, limit=_ROWS + 1)))
+    entries = list(map(QueueEntry.of, desk.queue(wanted, after=after, limit=_ROWS)))
+    count = len(entries)
     with site.store.read() as connection:
-        count = count_waiting(connection, wanted, _COUNTED_UP_TO + 1)
+        # Counting goes on from where the page ends, so that a rare reason costs one pass over the queue.
+        if count == _ROWS:
+            count += count_waiting(connection, wanted, _COUNTED_UP_TO, after=entries[-1].position)
         strata = {key: Stratum.from_key(key) for key in sorted(stratum_keys(connection).values())}
     return page(
         request,
         "queue.html",
-        entries=entries[:_ROWS],
-        more=len(entries) > _ROWS,
+        entries=entries,
+        more=count > _ROWS,
+        after=after,
         count=f"Over {_COUNTED_UP_TO:,}" if count > _COUNTED_UP_TO else f"{count:,}",
         strata=strata,
         reasons={AUDITS: "Random audit"} | REASON_TITLES,

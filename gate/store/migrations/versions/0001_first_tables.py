@@ -118,10 +118,11 @@ def upgrade() -> None:
         ["for_audit", "stratum_id", "decision_seq"],
     )
     op.create_index(
-        "ix_gate_queue_stratum_id_for_review_decision_seq",
+        "ix_gate_queue_stratum_id_decision_seq_for_review",
         "gate_queue",
-        ["stratum_id", "for_review", "decision_seq"],
+        ["stratum_id", "decision_seq", "for_review"],
     )
+    op.create_index("ix_gate_queue_for_audit_decision_seq", "gate_queue", ["for_audit", "decision_seq"])
     op.create_table(
         "gate_recalibrations",
         sa.Column("seq", SERIAL, autoincrement=True, nullable=False),
