@@ -7,6 +7,7 @@ from typing import Annotated, Any
 import orjson
 from fastapi import APIRouter, Depends, HTTPException, Query, Request, Response
 
+from gate.errors import InputError
 from gate.formats.raw import RawRecord
 from gate.formats.reading import ExtractionReader
 from gate.model.decision import Decision
@@ -37,7 +38,11 @@ def submit_extraction(body: Annotated[bytes, Depends(_body)], site: ThisSite) ->
     """Decide and store one extraction (admin). Sending it again returns the same decision."""
     if site.recorder is None:
         raise HTTPException(HTTPStatus.CONFLICT, "This server decides nothing. Start it with --policy.")
-    decision = site.recorder.decide(ExtractionReader().parse(RawRecord("the request", 1, body)))
+    try:
+        extraction = ExtractionReader(policy=site.recorder.router.policy).parse(RawRecord("request", 1, body))
+    except InputError as error:
+        raise InputError(f"The extraction: {error}") from error
+    decision = site.recorder.decide(extraction)
     return Response(decision.model_dump_json(), media_type="application/json")
 
 

@@ -18,7 +18,7 @@ from gate.store.errors import StoreUnavailableError
 from gate.version import __version__
 from gate.web import access, api, images, pages
 from gate.web.guards import Guards
-from gate.web.rendering import page
+from gate.web.rendering import load_templates, page
 from gate.web.site import Site
 
 _STATUS_OF_ERROR = {
@@ -35,6 +35,7 @@ def create_app(site: Site) -> FastAPI:
     # FastAPI's own documentation pages load their scripts from a CDN, so they stay off.
     app = FastAPI(title="extraction-gate", version=__version__, openapi_url=None)
     app.state.site = site
+    load_templates()
     for routes in (access, api, images, pages):
         app.include_router(routes.router)
     app.mount("/static", StaticFiles(packages=[("gate.web", "static")]))

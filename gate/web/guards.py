@@ -27,6 +27,7 @@ def host_name(host: str) -> str:
     """The name in "name:port", in lower case. Empty when it is anything more."""
     try:
         parts = urlsplit(f"//{host}")
+        _ = parts.port
     except ValueError:
         return ""
     return (parts.hostname or "") if parts.netloc == host and "@" not in host else ""

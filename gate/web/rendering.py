@@ -38,6 +38,12 @@ def _environment() -> Environment:
     return environment
 
 
+def load_templates() -> None:
+    """Compile them now, so that no page's first visitor waits for it."""
+    for name in _environment().list_templates():
+        _environment().get_template(name)
+
+
 def page(request: Request, template: str, status: int = 200, /, **context: object) -> HTMLResponse:
     user = getattr(request.state, "user", None)
     shared = {

@@ -27,19 +27,21 @@ class Listener:
             raise InputError("--allow-host takes a bare name, such as review.example.com.")
         family = socket.AF_INET6 if ":" in address else socket.AF_INET
         try:
-            self._socket = socket.create_server((address, port), family=family)
-        except (OSError, TypeError) as error:
-            raise InputError(f"Cannot listen on {address}:{port}: {error}. Try another --port.") from error
+            bound = str(socket.getaddrinfo(address, port, family, socket.SOCK_STREAM)[0][4][0])
+            self.is_loopback = ip_address(bound).is_loopback
+            if not (self.is_loopback or hosts):
+                raise InputError(
+                    f"--host {address} opens the queue to other machines. Add --allow-host with the name "
+                    "that they will reach it by."
+                )
+            self._socket = socket.create_server((bound, port), family=family)
+        except (OSError, UnicodeError) as error:
+            raise InputError(
+                f"Cannot listen on {address}:{port}: {error}. Try another --port or --host."
+            ) from error
         # Headers and body leave separately, and the body must not wait for an acknowledgement.
         self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        bound, port = self._socket.getsockname()[:2]
-        self.is_loopback = ip_address(bound).is_loopback
-        if not (self.is_loopback or hosts):
-            self._socket.close()
-            raise InputError(
-                f"--host {address} opens the queue to other machines. Add --allow-host with the name that "
-                "they will reach it by."
-            )
+        port = self._socket.getsockname()[1]
         name = bound if self.is_loopback else hosts[0]
         self.hosts = LOOPBACK_NAMES | {name, *hosts}
         self.url = f"http://{f'[{name}]' if ':' in name else name}:{port}"

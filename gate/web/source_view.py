@@ -10,6 +10,7 @@ from gate.model.extraction import Box, Source
 from gate.web.images import image_file
 
 _LETTERS_IN_A_LINE_OF_PROSE = 50
+_LETTERS_IN_A_FULL_LINE = 90
 
 
 class Run(NamedTuple):
@@ -82,11 +83,26 @@ def source_view(
         for number, named in enumerate(source.images, 1)
         if image_file(folder, named)
     ]
-    pages = [list(_runs(text, spans[number])) for number, text in enumerate(source.pages, 1)]
     lines = [" ".join(line.split()) for text in source.pages for line in text.splitlines() if line.strip()]
     is_prose = sum(map(len, lines)) > _LETTERS_IN_A_LINE_OF_PROSE * len(lines)
+    texts = map(_reflowed, source.pages) if is_prose else source.pages
+    pages = [list(_runs(text, spans[number])) for number, text in enumerate(texts, 1)]
     missing = len(source.images) - len(images)
     return SourceView(decision_id, source.name, pages if lines else [], images, missing, is_prose)
+
+
+def _reflowed(text: str) -> str:
+    """Join full lines that break inside a sentence, which would wrap twice. Offsets stay as they are."""
+
+    def runs_on(line: str) -> bool:
+        has_columns = "  " in line or "\t" in line
+        return (
+            len(line) >= _LETTERS_IN_A_FULL_LINE
+            and (line[-1].isalpha() or line[-1] == ",")
+            and not has_columns
+        )
+
+    return "".join(line + (" " if runs_on(line) else "\n") for line in text.split("\n"))[:-1]
 
 
 def _runs(text: str, spans: list[_Span]) -> Iterator[Run]:

@@ -6,7 +6,7 @@ from typing import Any
 import orjson
 from babel.dates import format_timedelta
 
-from gate.model.reasons import BelowThreshold, NotCertified, Reason
+from gate.model.reasons import AmbiguousValue, BelowThreshold, InvalidValue, NotCertified, Reason
 from gate.store.columns import now
 from gate.values.spec import FieldSpec
 
@@ -35,6 +35,11 @@ _TYPE_HINTS = {"currency": "amount", "boolean": "yes or no"}
 
 def for_a_reviewer(reason: Reason) -> str:
     """Scores and bounds are for the explanation. A reviewer needs only what to look out for."""
+    if isinstance(reason, InvalidValue | AmbiguousValue):
+        subject = f"'{reason.text}'" + (f" in row {reason.row}" if reason.row else "")
+        if isinstance(reason, InvalidValue):
+            return f"{subject} {reason.problem}."
+        return f"{subject} could mean {' or '.join(reason.options)}. Type the one that is meant."
     if isinstance(reason, BelowThreshold | NotCertified):
         return f"Against it: {'; '.join(reason.facts)}." if reason.facts else ""
     return reason.describe()

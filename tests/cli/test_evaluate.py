@@ -1,13 +1,12 @@
 import csv
 import json
-import shutil
 from pathlib import Path
 
 import pytest
 from openpyxl import load_workbook
-from playwright.sync_api import sync_playwright
 
 from gate import read_labels
+from tests.browser import browser as browser
 
 POLICY = """
 [types.invoice]
@@ -89,20 +88,14 @@ def test_the_errors_file_leads_from_the_weakest_cell_to_both_quotes(gate):
     assert json.loads(gate(*EVALUATE, "--errors", "-").out.splitlines()[-1])["extracted"] == MARKUP
 
 
-def test_a_cell_of_the_heat_map_opens_onto_its_errors_as_text(gate):
+def test_a_cell_of_the_heat_map_opens_onto_its_errors_as_text(gate, browser):
     gate(*EVALUATE, "--report", "report.html")
-    with sync_playwright() as playwright:
-        try:
-            browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        except Exception:
-            pytest.skip("Chromium is not installed")
-        page = browser.new_page()
-        page.goto(Path("report.html").resolve().as_uri())
-        assert not page.get_by_text("onerror").is_visible()
-        page.get_by_role("link", name="90.0%").click()
-        assert page.get_by_text("onerror").is_visible()
-        assert page.locator("img, script, link").count() == 0
-        browser.close()
+    page = browser.new_page()
+    page.goto(Path("report.html").resolve().as_uri())
+    assert not page.get_by_text("onerror").is_visible()
+    page.get_by_role("link", name="90.0%").click()
+    assert page.get_by_text("onerror").is_visible()
+    assert page.locator("img, script, link").count() == 0
 
 
 def test_a_filled_in_sample_sheet_is_read_back_with_its_weights(gate):

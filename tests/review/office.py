@@ -88,8 +88,9 @@ class Office:
             key = hashlib.sha256(b"the same draw in every run").hexdigest()
             connection.execute(tables.settings.insert().values(name="audit_key", value=key))
 
-    def recorder(self, *, trusting=False, **changes):
-        return Recorder(Gate(policy(**changes), trusting_calibration() if trusting else None), self.store)
+    def recorder(self, *, trusting=False, follow_activations=False, **changes):
+        router = Gate(policy(**changes), trusting_calibration() if trusting else None)
+        return Recorder(router, self.store, follow_activations=follow_activations)
 
     def route(self, *records, **changes):
         """Return the decision ids."""

@@ -8,17 +8,19 @@ export function notify(message) {
   notice.hidden = !message;
 }
 
+class Refusal extends Error {}
+
 export async function api(method, path, body) {
   const headers = {
     "Content-Type": "application/json",
     "X-CSRF-Token": document.querySelector("meta[name=csrf]").content,
   };
   const response = await fetch(`/api${path}`, { method, headers, body: JSON.stringify(body) }).catch(() => {
-    throw new Error("The server does not answer. Your work is still on this page: try again.");
+    throw new Refusal("The server does not answer. Your work is still on this page: try again.");
   });
   const data = await response.json().catch(() => ({}));
   if (!response.ok) {
-    throw Object.assign(new Error(data.detail ?? `The server answered ${response.status}.`), data);
+    throw Object.assign(new Refusal(data.detail ?? `The server answered ${response.status}.`), data);
   }
   return data;
 }
@@ -78,7 +80,10 @@ const actions = {
   logOut: () => api("DELETE", "/session").then(() => location.assign("/login")),
 };
 
-addEventListener("unhandledrejection", (event) => notify(event.reason.message));
+addEventListener("unhandledrejection", (event) => {
+  notify(event.reason.message);
+  if (event.reason instanceof Refusal) event.preventDefault();
+});
 
 document.addEventListener("click", (event) => {
   const button = event.target.closest("[data-action]");
