@@ -21,7 +21,7 @@ app = typer.Typer()
 @app.command()
 def demo(
     context: typer.Context,
-    directory: Annotated[Path, typer.Argument(metavar="[DIR]", help="Where its files go.")] = Path("demo"),
+    directory: Annotated[Path, typer.Argument(metavar="DIR", help="Where its files go.")] = Path("demo"),
     as_json: AsJson = False,
 ) -> None:
     """Write synthetic example files, then evaluate, calibrate, route and explain them."""

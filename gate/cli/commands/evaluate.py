@@ -104,7 +104,7 @@ def evaluate(
 
 @app.command()
 def runs(
-    run: Annotated[str | None, typer.Argument(metavar="[RUN]", help="A run's id, or its file.")] = None,
+    run: Annotated[str | None, typer.Argument(metavar="RUN", help="A run's id, or its file.")] = None,
     out: RunFile = None,
     errors: ErrorsFile = None,
     report: ReportFile = None,

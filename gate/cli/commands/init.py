@@ -16,7 +16,7 @@ app = typer.Typer()
 def init(
     types: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[TYPE]...", help="Any of invoice (the default), receipt and contract."),
+        typer.Argument(metavar="TYPE", help="Any of invoice (the default), receipt and contract."),
     ] = None,
     out: Annotated[Path, typer.Option(metavar="FILE", help="- is standard output.")] = Path("policy.toml"),
     from_model: Annotated[
