@@ -1,10 +1,9 @@
 import runpy
-import shlex
 from pathlib import Path
 
 import pytest
 
-from tests.docs.test_policy_and_retry_pages import example
+from tests.docs.pages import example, gate_commands
 
 POLICY = """
 [types.invoice.fields]
@@ -23,8 +22,8 @@ def files(gate):
 
 
 def test_the_commands_run_on_the_example_files(gate):
-    for line in example("evaluating.md", "sh").splitlines():
-        assert gate(*shlex.split(line)[1:]).code == 0
+    for arguments in gate_commands("evaluating.md"):
+        assert gate(*arguments).code == 0
     assert "Dock Works" in Path("report.html").read_text(encoding="utf-8")
 
 

@@ -1,20 +1,12 @@
-import re
 import runpy
 import tomllib
-from pathlib import Path
 
 import pytest
 
 from gate import FieldSpec, Policy
 from gate.model.policy import TypeSpec
 from gate.model.totals import TotalsSpec
-
-DOCS = Path(__file__).parents[2] / "docs"
-
-
-def example(page, language):
-    (code,) = re.findall(rf"```{language}\n(.*?)```", (DOCS / page).read_text(encoding="utf-8"), re.DOTALL)
-    return code
+from tests.docs.pages import example, text_of
 
 
 @pytest.mark.parametrize("page", ["policy.md", "retry.md"])
@@ -28,6 +20,6 @@ def test_the_example_policy_loads():
 
 
 def test_the_policy_page_names_every_key():
-    page = (DOCS / "policy.md").read_text(encoding="utf-8")
+    page = text_of("policy.md")
     keys = [key for level in (Policy, TypeSpec, FieldSpec, TotalsSpec) for key in level.model_fields]
     assert [key for key in keys if f"`{key}`" not in page] == []

@@ -1,6 +1,5 @@
 """Run the examples in the manual, as written."""
 
-import re
 import tomllib
 from pathlib import Path
 from types import SimpleNamespace
@@ -10,14 +9,9 @@ import pytest
 from gate import Extraction, Label, Policy, calibrate, from_textract
 from gate.formats.vendors import azure, documentai, textract
 from gate.starters import starter_policy
+from tests.docs.pages import blocks, text_of
 from tests.vendors import responses
 from tests.vendors.invoices import starter
-
-DOCS = Path(__file__).parents[2] / "docs"
-
-
-def blocks(page, language="python"):
-    return re.findall(rf"```{language}\n(.*?)```", (DOCS / page).read_text(encoding="utf-8"), re.DOTALL)
 
 
 async def my_async_extractor(text):
@@ -73,6 +67,6 @@ def test_the_example_of_names_does_what_its_comments_say():
 
 @pytest.mark.parametrize("reader", [textract, azure, documentai])
 def test_the_table_of_names_has_every_default(reader):
-    rows = (DOCS / "vendors.md").read_text(encoding="utf-8").splitlines()
+    rows = text_of("vendors.md").splitlines()
     for name, field in reader.DEFAULT_NAMES.items():
         assert "." in name or any(row.startswith(f"| `{field}`") and f"`{name}`" in row for row in rows)
