@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from gate.checks.provenance import Sighting, SourceIndex
+from gate.checks.provenance.rows import keep_rows_together
 from gate.model.extraction import Claim
 from gate.values.readers import read
 from gate.values.reading import BLANK, Reading
@@ -110,6 +111,9 @@ def _read_table(spec: FieldSpec, given: Any, claim: Claim, source: SourceIndex |
         {name: _read_inner(column, row.get(name), source) for name, column in spec.columns.items()}
         for row in given
     ]
+    if source:
+        found = ([c.sighting for c in row.values() if c.sighting and c.sighting.span] for row in rows)
+        keep_rows_together(source.pages, found)
     key = "\n".join(sorted("\t".join([cell.reading.key for cell in row.values()]) for row in rows))
     return ReadValue(spec, given, claim, Reading("ok", key=key), rows=rows)
 

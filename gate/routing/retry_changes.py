@@ -13,9 +13,6 @@ from gate.model.totals import TotalsSpec
 from gate.values.readers import read
 from gate.values.spec import FieldSpec
 
-# A sighting lists only a value's first occurrences.
-_MOST_REPEATS_COUNTED = 10
-
 
 def check_changes(inspection: Inspection, earlier: Sequence[Decision]) -> Iterator[Reason]:
     """Where the first answer is unknown, any value may have been changed, so each must be in the source."""
@@ -62,7 +59,7 @@ def _unsupported(
 def _is_printed(value: ReadValue, use: int, *, is_line: bool) -> bool:
     """Repeating a row is an easy way to make a sum pass, so each line needs a print of its own."""
     printed = len(value.sighting.occurrences) if value.sighting else 0
-    return printed >= (min(use, _MOST_REPEATS_COUNTED) if is_line else 1)
+    return printed >= (use if is_line else 1)
 
 
 def _given(spec: FieldSpec, past: FieldDecision) -> Counter[tuple[str | None, str]]:

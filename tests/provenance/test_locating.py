@@ -172,10 +172,10 @@ def test_a_quote_with_another_number_never_holds_the_value():
     assert sighting.quote == "lacks_value"
 
 
-def test_a_quote_chooses_among_more_occurrences_than_are_listed():
+def test_a_quote_chooses_among_hundreds_of_occurrences():
     rows = [f"Item {name} 5.00" for name in range(1000, 1200)]
     sighting = sight(AMOUNT, 5, ["\n".join(rows)], "Item 1150 5.00")
-    assert (sighting.span.start, len(sighting.occurrences)) == (150 * 15 + 10, 50)
+    assert (sighting.span.start, len(sighting.occurrences)) == (150 * 15 + 10, 200)
 
 
 def test_candidates_are_the_values_of_the_fields_type_in_order():

@@ -16,7 +16,6 @@ from gate.values.reading import Reading
 from gate.values.spec import FieldSpec
 from gate.values.words import TextStyle
 
-_MOST_OCCURRENCES = 50
 _FEW = 12
 
 
@@ -37,7 +36,7 @@ class SourceIndex:
 
     def __init__(self, source: Source) -> None:
         self._source = source
-        self._pages = source.pages
+        self.pages = source.pages
         self._evened: list[str] = []
         self._scans: dict[Scanner, Scan] = {}
         self._occurrences: dict[tuple[object, ...], list[Span]] = {}
@@ -60,7 +59,7 @@ class SourceIndex:
             span, status = self._quoted[key]
         if span is None and occurrences:
             span = occurrences[_first_on_page(occurrences, page)]
-        return Sighting(span, occurrences[:_MOST_OCCURRENCES], status)
+        return Sighting(span, occurrences, status)
 
     def candidates(self, spec: FieldSpec) -> Sequence[Candidate]:
         """Return every value of the field's type in the source, in order. A percentage is not an amount."""
@@ -82,7 +81,7 @@ class SourceIndex:
     def describe(self, span: Span) -> dict[str, object]:
         """Return the data of a `Provenance`, with the quote around the place taken from the source."""
         number, start, end = span
-        page = self._pages[number - 1]
+        page = self.pages[number - 1]
         return {
             "document": self._source.name,
             "date": self._source.date,
@@ -95,13 +94,13 @@ class SourceIndex:
 
     def _scan(self, scanner: Scanner) -> Scan:
         if scanner not in self._scans:
-            self._evened = self._evened or [evened(page) for page in self._pages]
+            self._evened = self._evened or [evened(page) for page in self.pages]
             self._scans[scanner] = Scan(scanner, self._evened)
         return self._scans[scanner]
 
     def _skeleton(self) -> Skeleton:
         if self._built_skeleton is None:
-            self._built_skeleton = Skeleton(self._pages)
+            self._built_skeleton = Skeleton(self.pages)
         return self._built_skeleton
 
     def _occurrences_of(self, spec: FieldSpec, reading: Reading) -> list[Span]:
@@ -111,7 +110,7 @@ class SourceIndex:
             key: tuple[object, ...] = (style, reading.text)
             if key not in self._occurrences:
                 self._occurrences[key] = (
-                    find_text(self._pages, self._skeleton(), reading.text, style) if reading.text else []
+                    find_text(self.pages, self._skeleton(), reading.text, style) if reading.text else []
                 )
             return self._occurrences[key]
         key = (scanner, spec.type, reading.key)
@@ -122,7 +121,7 @@ class SourceIndex:
     def _check_quote(
         self, quote: str, occurrences: list[Span], page: int | None
     ) -> tuple[Span | None, QuoteStatus]:
-        pages = self._pages
+        pages = self.pages
         if len(occurrences) <= _FEW and (
             span := quotes.best_quoted(pages, quotes.quoted_verbatim(pages, quote, occurrences), page)
         ):
@@ -139,7 +138,7 @@ class SourceIndex:
     ) -> tuple[Span | None, QuoteStatus]:
         from gate.checks.provenance.fuzzy import nearest_passage
 
-        pages = self._pages
+        pages = self.pages
         first = _first_on_page(occurrences, page)
         nearby = (occurrences[first : first + _FEW] + occurrences[: min(first, _FEW)])[:_FEW]
         if span := quotes.quoted_with_noise(pages, quote, nearby):

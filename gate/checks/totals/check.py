@@ -61,8 +61,7 @@ def check_totals(
             )
         if totals.status == "match":
             return totals
-        source = extraction.source
-        printed = PrintedAmounts(index, source.pages, lines, amounts) if index and source else None
+        printed = PrintedAmounts(index, lines, amounts) if index else None
         return totals.model_copy(update={"cause": likely_cause(spec, totals, lines, amounts, printed)})
 
 

@@ -1,7 +1,7 @@
 """The amounts that a document prints and the extraction leaves out."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from decimal import Decimal
 from functools import cached_property
 from itertools import accumulate
@@ -16,11 +16,9 @@ _MOST_AMOUNTS_IN_A_ROW = 3
 class PrintedAmounts:
     """The numbers of a source, line by line and without their signs, set against the extracted amounts."""
 
-    def __init__(
-        self, index: SourceIndex, pages: Sequence[str], lines: list[Amount], others: Amounts
-    ) -> None:
+    def __init__(self, index: SourceIndex, lines: list[Amount], others: Amounts) -> None:
         self._index = index
-        self._pages = pages
+        self._pages = index.pages
         self._extracted = [*lines, *others]
         self._stated = others.stated
 

@@ -19,8 +19,7 @@ _LONGEST_SHAPE = 24
 
 
 def source_facts_of(inspection: Inspection) -> SourceFacts | None:
-    source = inspection.extraction.source
-    return SourceFacts(inspection.source, source.pages) if inspection.source and source else None
+    return SourceFacts(inspection.source) if inspection.source else None
 
 
 def gather(inspection: Inspection) -> dict[str, Evidence]:

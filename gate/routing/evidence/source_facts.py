@@ -14,6 +14,7 @@ _CONTEXT_BEFORE, _CONTEXT_AFTER = 80, 60
 _LIKE_ENOUGH = 0.7
 _NEARLY_EQUAL = 0.02
 _MOST_OWN_PLACES = 8
+_MOST_TIMES_COUNTED = 50
 _QUOTE_FACTS = {
     "none": "quote.none",
     "holds_value": "quote.holds_value",
@@ -25,9 +26,9 @@ _QUOTE_FACTS = {
 class SourceFacts:
     """Adds facts for the fields of one document, and does shared work once."""
 
-    def __init__(self, index: SourceIndex, pages: Sequence[str]) -> None:
+    def __init__(self, index: SourceIndex) -> None:
         self._index = index
-        self._pages = pages
+        self._pages = index.pages
         self._places: dict[tuple[int, bool], Places] = {}
         self._words: list[int] | None = None
 
@@ -45,7 +46,7 @@ class SourceFacts:
             facts[_QUOTE_FACTS[sighting.quote]] = 1
             if sighting.span:
                 facts["found.yes"] = 1
-                facts["found.times"] = log(len(sighting.occurrences))
+                facts["found.times"] = log(min(len(sighting.occurrences), _MOST_TIMES_COUNTED))
                 self._add_surroundings(evidence, sighting.span)
             else:
                 self._add_not_found(evidence)

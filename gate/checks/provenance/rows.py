@@ -1,0 +1,44 @@
+"""Place each cell of a table beside the rest of its row, where its value is printed more than once."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Sequence
+
+from gate.checks.provenance.places import Sighting, Span
+
+
+def keep_rows_together(pages: Sequence[str], rows: Iterable[Sequence[Sighting]]) -> None:
+    """A row stands where its rarest value does, and a repeated row at the next such place."""
+    anchor = None
+    for found in rows:
+        if not found:
+            continue
+        rarest = min(found, key=_choices)
+        if anchor and _choices(rarest) > 1:
+            following = bisect_right(rarest.occurrences, anchor)
+            if following < len(rarest.occurrences):
+                rarest.span = rarest.occurrences[following]
+        anchor = rarest.span
+        for sighting in found:
+            if anchor and sighting is not rarest and _choices(sighting) > 1:
+                sighting.span = (
+                    _nearest(pages[anchor.page - 1], anchor, sighting.occurrences) or sighting.span
+                )
+
+
+def _choices(sighting: Sighting) -> int:
+    return 1 if sighting.quote == "holds_value" else len(sighting.occurrences)
+
+
+def _nearest(page: str, anchor: Span, occurrences: Sequence[Span]) -> Span | None:
+    """The occurrence on the anchor's page that is fewest lines from it, and then fewest characters."""
+
+    def distance(span: Span) -> tuple[int, int]:
+        low, high = min(span.end, anchor.end), max(span.start, anchor.start)
+        return page.count("\n", low, high), high - low
+
+    at = bisect_left(occurrences, anchor)
+    # The anchor's own place is not this cell's, though a price may equal its row's amount.
+    beside = [
+        span for span in occurrences[max(0, at - 1) : at + 2] if span.page == anchor.page and span != anchor
+    ]
+    return min(beside, key=distance, default=None)
