@@ -3,7 +3,7 @@
 import json
 import logging
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
@@ -21,6 +21,7 @@ from gate.service.events import event
 from gate.service.pipeline import Pipeline
 from gate.service.recorder import Recorder
 from gate.store.settings import read_counter, set_counter
+from gate.worker.broker import mend_redis_in_workers
 from gate.worker.delivery import bury, deliver
 from gate.worker.patience import Patience, pause
 
@@ -36,6 +37,7 @@ def register(app: Celery, make_recorder: Callable[[], Recorder], *, name: str = 
     The task takes a record, or a list of them, each a dict or JSON text. It is acknowledged only once every
     record is stored as a decision or a dead letter.
     """
+    mend_redis_in_workers(app)
     made: list[Recorder] = []
     making = threading.Lock()
 
@@ -75,7 +77,7 @@ def register(app: Celery, make_recorder: Callable[[], Recorder], *, name: str = 
 
 
 def submit(app: Celery, records: Any, *, name: str = TASK_NAME) -> Any:
-    """Send a record, or a list of them. Unlike `delay`, it keeps values out of Celery's events and logs."""
+    """Send one or more records as a message. Unlike `delay`, it keeps values out of Celery's logs."""
     contents = [_as_json(record) for record in _each([records])]
     return app.send_task(name, args=[contents], argsrepr=f"({len(contents)} records)")
 
@@ -141,7 +143,9 @@ def _too_long(record: RawRecord) -> Refusal:
 
 def _each(arguments: list[Any]) -> list[Any]:
     return [
-        record for given in arguments for record in (given if isinstance(given, list | tuple) else [given])
+        record
+        for given in arguments
+        for record in (given if isinstance(given, list | tuple | Iterator) else [given])
     ]
 
 

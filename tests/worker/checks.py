@@ -1,14 +1,42 @@
 """What the tests of failures have in common."""
 
+import multiprocessing
+import os
+import signal
+import sys
 from collections import Counter
 from datetime import UTC, datetime
 
+from gate.cli.app import main
 from gate.service.export import final_values
 from gate.service.replay import replay
 from gate.service.status import status_of
 from gate.store.database import Store
 from gate.store.history import scan
 from gate.store.ledger import marks
+
+
+def start_gate_quickly(arguments, log):
+    """A process of its own that has no need to import the gate again, which is most of a start."""
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload(["pytest", "structlog", "gate.cli.app", "gate.worker.folder"])
+    log.write_bytes(b"")
+    process = context.Process(target=_run_gate, args=(list(map(str, arguments)), log))
+    process.start()
+    return process
+
+
+def _run_gate(arguments, log):
+    multiprocessing.set_start_method("fork", force=True)
+    sys.stdout = sys.stderr = log.open("w")
+    main(arguments)
+
+
+def signal_at_one_document(document):
+    """A custom check. SIGNAL_AT holds a signal and an id. SIGTERM goes to the whole process group."""
+    name, _, document_id = os.environ.get("SIGNAL_AT", "").partition(" ")
+    if document.extraction.id == document_id:
+        os.kill(0 if name == "SIGTERM" else os.getpid(), signal.Signals[name])
 
 
 def decided(store):

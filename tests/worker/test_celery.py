@@ -4,10 +4,11 @@ import json
 import os
 import signal
 import sys
-from pathlib import Path
+import time
 
 import pytest
 from celery import Celery
+from celery.signals import worker_init
 
 from gate import Recorder
 from gate.store.database import Store
@@ -27,12 +28,6 @@ app.conf.broker_transport_options |= {
     "unacked_restore_interval": 0.5, "unacked_restore_throttle": 1,
 }
 app.conf.worker_lost_wait = 0.1
-"""
-DEADLY_CHECK = """
-import os
-def check(document):
-    if document.extraction.id == "poison":
-        os.kill(os.getpid(), 9)
 """
 
 
@@ -55,9 +50,9 @@ def start_worker(launch, redis, tmp_path):
 
     def start(url, processes=2, app="impatient", **settings):
         settings = {"GATE_POLICY": "policy.toml", "GATE_CALIBRATION": "calibration.json"} | settings
-        environment = os.environ | {"GATE_BROKER": redis.url, "GATE_DB": url} | settings
+        settings |= {"GATE_BROKER": redis.url, "GATE_DB": url}
         options = f"-A {app} worker -c {processes} -l INFO --without-mingle --without-gossip"
-        return launch([sys.executable, "-m", "celery", *options.split()], env=environment)
+        return launch([sys.executable, "-m", "celery", *options.split()], settings)
 
     return start
 
@@ -65,6 +60,26 @@ def start_worker(launch, redis, tmp_path):
 def is_drained(redis):
     with redis.client() as client:
         return not client.exists(QUEUE, "unacked")
+
+
+def test_an_iterator_of_records_is_sent_as_its_records(redis):
+    with celery_app(redis.url) as app:
+        submit(app, iter(invoices(3)))
+    with redis.client() as client:
+        assert json.loads(client.rpop(QUEUE))["headers"]["argsrepr"] == "(3 records)"
+
+
+@pytest.mark.parametrize(
+    ("scheme", "package", "tls"),
+    [("redis", "gate", False), ("rediss", "gate", True), ("memory", "kombu", False)],
+)
+def test_only_redis_gets_the_mended_transport_and_it_keeps_tls(scheme, package, tls):
+    register(app := Celery(set_as_current=False), lambda: None)
+    # Nothing connects: a connection is made on first use.
+    app.conf.broker_url = f"{scheme}://127.0.0.1/0"
+    worker_init.send(type("Worker", (), {"app": app})())
+    connection = app.connection_for_read()
+    assert (connection.get_transport_cls().__module__.split(".")[0], bool(connection.ssl)) == (package, tls)
 
 
 def test_the_task_can_be_registered_in_a_users_own_app(tmp_path):
@@ -111,38 +126,62 @@ def test_four_processes_decide_each_document_once_and_log_no_values(
 
 @pytest.mark.slow
 def test_killed_workers_a_broker_crash_and_a_database_crash_lose_nothing(redis, send, start_worker, tmp_path):
-    records = invoices(5000)
-    send(records, 20)
+    records = invoices(3000)
+    portions = in_pages(records, 500)
     with Postgres() as database, Store(url := database.new_database()) as store:
 
-        def wait_for_progress():
+        def send_more_and_see_work_begin():
             before = decided(store)
-            assert before < len(records), "the failures must fall while there is work"
+            send(next(portions), 10)
             wait_until(lambda: decided(store) > before)
 
         for _ in range(3):
             worker = start_worker(url)
-            wait_for_progress()
+            send_more_and_see_work_begin()
             os.killpg(worker.pid, signal.SIGKILL)
         start_worker(url)
-        wait_for_progress()
+        send_more_and_see_work_begin()
         redis.crash()
         redis.start()
-        wait_for_progress()
+        send_more_and_see_work_begin()
         database.crash()
+        send(next(portions), 10)
         wait_until(lambda: "store_unavailable" in (tmp_path / "log").read_text())
         database.start()
-        wait_until(lambda: is_drained(redis) and decided(store) == len(records))
+        wait_until(lambda: is_drained(redis))
         assert_each_decided_once(url, records)
+
+
+@pytest.mark.slow
+def test_a_message_on_its_way_to_a_worker_that_dies_is_not_lost(redis, send, start_worker):
+    url, records = shared_postgres().new_database(), invoices(2)
+    send(records[:1])
+    with redis.client() as client:
+        message = client.rpop(QUEUE)
+        worker = start_worker(url, 1)
+
+        def is_taken_by_a_frozen_worker():
+            os.killpg(worker.pid, signal.SIGCONT)
+            wait_until(lambda: client.info()["blocked_clients"])
+            os.killpg(worker.pid, signal.SIGSTOP)
+            client.lpush(QUEUE, message)
+            time.sleep(0.05)
+            return client.rpop(QUEUE) is None
+
+        wait_until(is_taken_by_a_frozen_worker)
+    os.killpg(worker.pid, signal.SIGKILL)
+    send(records[1:])
+    start_worker(url, 1)
+    wait_until(lambda: is_drained(redis))
+    assert_each_decided_once(url, records)
 
 
 @pytest.mark.slow
 def test_a_message_that_kills_its_process_ends_as_a_dead_letter(redis, send, start_worker, tmp_path):
     url = shared_postgres().new_database()
-    Path(tmp_path / "deadly.py").write_text(DEADLY_CHECK)
-    write_gate(tmp_path, checks=["deadly:check"])
+    write_gate(tmp_path, checks=["tests.worker.checks:signal_at_one_document"])
     send([invoice(3), invoice(4, id="poison"), invoice(5), invoice(2)], 3)
-    start_worker(url, 1, GATE_CALIBRATION="")
+    start_worker(url, 1, GATE_CALIBRATION="", SIGNAL_AT="SIGKILL poison")
     wait_until(lambda: is_drained(redis))
     with Store(url) as store:
         letters = list_dead_letters(store)
