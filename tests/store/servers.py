@@ -4,6 +4,7 @@ import atexit
 import os
 import pwd
 import resource
+import secrets
 import shutil
 import signal
 import socket
@@ -11,6 +12,7 @@ import subprocess
 import tempfile
 import time
 import uuid
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -32,17 +34,19 @@ def wait_until(condition, seconds=120):
 
 
 def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
+    """Below the range that clients draw from, so that none takes it while its server restarts."""
+    while True:
+        with socket.socket() as probe, suppress(OSError):
+            probe.bind(("127.0.0.1", 10_000 + secrets.randbelow(20_000)))
+            return probe.getsockname()[1]
 
 
 class Server:
     process = None
 
     def __init__(self):
-        # Not under pytest's own folder, which another user may not enter.
-        self.folder = Path(tempfile.mkdtemp(prefix="gate-test-"))
+        # Not under pytest's own folder or TMPDIR, which another user may not enter.
+        self.folder = Path(tempfile.mkdtemp(prefix="gate-test-", dir="/tmp"))
         self.port = free_port()
 
     def __enter__(self):

@@ -1,5 +1,6 @@
 """The folder worker as a real process, against real databases that fail."""
 
+import json
 import os
 import random
 import resource
@@ -13,11 +14,12 @@ from pathlib import Path
 import pytest
 
 from gate.store.database import Store
-from tests.service.scenes import invoices, read_lines, write_gate, write_lines
+from tests.service.scenes import invoices, write_gate, write_lines
 from tests.store.servers import Postgres, lacking, wait_until
-from tests.worker.checks import assert_each_decided_once, decided
+from tests.worker.checks import assert_each_decided_once, decided, start_gate_quickly
 
 pytestmark = pytest.mark.slow
+GATE = (sys.executable, "-m", "gate")
 
 
 @pytest.fixture
@@ -27,21 +29,19 @@ def inbox(tmp_path):
 
 
 @pytest.fixture
-def worker(inbox, tmp_path):
+def arguments(inbox, tmp_path):
     options = write_gate(tmp_path)
-    return lambda url, *more: [
-        sys.executable,
-        "-m",
-        "gate",
-        "worker",
-        inbox,
-        *options,
-        "--settle=0",
-        "--quiet",
-        "--db",
-        url,
-        *more,
-    ]
+    return lambda url, *more: ["worker", inbox, *options, "--settle=0", "--db", url, *more]
+
+
+@pytest.fixture
+def worker(arguments):
+    return lambda *given: [*GATE, *arguments(*given), "--quiet"]
+
+
+def padded(records):
+    """So that a few fill a small disk, or make a file large enough to be bookmarked."""
+    return [record | {"padding": "." * 1000} for record in records]
 
 
 def fill(inbox, records, per_file, prefix=""):
@@ -57,32 +57,38 @@ def has_waited(tmp_path):
     return "store_unavailable" in (tmp_path / "log").read_text()
 
 
-def test_twenty_kills_over_twenty_thousand_documents_lose_and_repeat_nothing(url, inbox, worker, launch):
-    records, chance = invoices(20_000), random.Random(0)
-    write_lines(inbox / "large.jsonl", [*records[:5000], "{oops", *records[5000:10_000]])
-    fill(inbox, records[10_000:], 50)
+def test_twenty_kills_over_twenty_thousand_documents_lose_and_repeat_nothing(url, inbox, arguments, tmp_path):
+    """The documents come in portions, so that the kills are spread over them on a machine of any speed."""
+    records, chance, log = invoices(20_000), random.Random(0), tmp_path / "log"
+    write_lines(inbox / "large.jsonl", [*padded(records[:2000]), "{oops", *padded(records[2000:4000])])
+    sent, kills, longest_wait, progress = 4000, 0, 0.6, set()
     with Store(url) as store:
-        for kill in range(20):
-            process = launch(worker(url, "--jobs", 1 + kill % 2))
-            # Reading has begun once the worker holds a file of the inbox open.
-            wait_until(lambda process=process: reads_from(process, inbox))
-            before = decided(store)
-            if before < kill * 800:
-                wait_until(lambda before=before: decided(store) > before)
-            time.sleep(chance.uniform(0, 0.15))
-            process.kill()
-            assert process.wait() == -signal.SIGKILL
-            assert not is_empty(inbox), "the kills must fall while there is work"
-    launch(worker(url, "--once")).wait()
+        while kills < 20:
+            due = max(sent, 1000 * (kills + 1))
+            fill(inbox, records[sent:due], 50, prefix=f"{sent}-")
+            sent = due
+            process = start_gate_quickly(arguments(url, "--jobs", 1 + kills % 2), log)
+            try:
+                # Its first event says that it has started.
+                wait_until(lambda: log.stat().st_size)
+                wait_until(lambda least=1000 * (kills - 3): decided(store) >= least)
+                time.sleep(chance.uniform(0, longest_wait))
+            finally:
+                process.kill()
+                process.join()
+            assert process.exitcode == -signal.SIGKILL, log.read_text()[-2000:]
+            progress.add(decided(store))
+            if is_empty(inbox):
+                # A kill counts only if it fell while there was work, so the last files are delivered again.
+                for path in sorted((inbox / "done").iterdir(), key=os.path.getmtime)[-20:]:
+                    path.rename(inbox / path.name)
+                longest_wait *= 0.7
+            else:
+                kills += 1
+    assert len(progress) >= 4
+    start_gate_quickly(arguments(url, "--once"), log).join()
     assert is_empty(inbox)
     assert_each_decided_once(url, records, dead_letters=1)
-
-
-def reads_from(process, inbox):
-    try:
-        return any(link.readlink().parent == inbox for link in Path(f"/proc/{process.pid}/fd").iterdir())
-    except FileNotFoundError:
-        return False
 
 
 def test_four_workers_on_one_inbox_decide_each_document_once(url, inbox, worker, launch):
@@ -97,33 +103,32 @@ def test_four_workers_on_one_inbox_decide_each_document_once(url, inbox, worker,
 
 
 @pytest.mark.parametrize("jobs", [1, 2])
-def test_sigterm_finishes_the_batch_and_a_restart_goes_on_from_there(inbox, worker, launch, tmp_path, jobs):
-    # Padded to the size at which a file is bookmarked.
-    records, url = [record | {"padding": "." * 600} for record in invoices(3000)], tmp_path / "gate.db"
+def test_sigterm_finishes_the_batch_and_a_restart_goes_on_from_there(inbox, launch, tmp_path, jobs):
+    records, url = padded(invoices(3100)), tmp_path / "gate.db"
     write_lines(inbox / "large.jsonl", records)
+    write_gate(tmp_path, checks=["tests.worker.checks:signal_at_one_document"])
+    command = [*GATE, "worker", inbox, "--policy=policy.toml", "--settle=0", "--db", url]
+    assert launch([*command, "--jobs", jobs], {"SIGNAL_AT": "SIGTERM inv-2050"}).wait(120) == 0
     with Store(url) as store:
-        process = launch(worker(url, "--jobs", jobs))
-        wait_until(lambda: decided(store))
-        os.killpg(process.pid, signal.SIGTERM)
-        assert process.wait() == 0
         first = decided(store)
-    assert 0 < first < len(records)
-    [line] = read_lines(
-        launch(worker(url, "--once", "--json"), stdout=subprocess.PIPE).communicate()[0].replace(b"\n", b"")
-    )
+    # The signal ends the children at once, so with two jobs their work in hand is left for the restart.
+    assert (2050 if jobs == 1 else 0) < first < len(records)
+    line = json.loads(launch([*command, "--once", "--json"], stdout=subprocess.PIPE).communicate()[0])
     assert (line["decided"], line["already_stored"]) == (len(records) - first, 0)
     assert_each_decided_once(url, records)
 
 
 def test_a_crash_of_postgresql_is_waited_out(inbox, worker, launch, tmp_path):
-    records = invoices(3000)
-    fill(inbox, records, 100)
+    records = invoices(2000)
+    fill(inbox, records[:1900], 100)
     with Postgres() as server:
         url = server.new_database()
         with Store(url) as store:
             process = launch(worker(url))
             wait_until(lambda: decided(store))
         server.crash()
+        # However quick the worker was, it has work while the server is down.
+        write_lines(tmp_path / "late.jsonl", records[1900:]).rename(inbox / "late.jsonl")
         wait_until(lambda: has_waited(tmp_path))
         server.start()
         wait_until(lambda: is_empty(inbox))
@@ -132,7 +137,7 @@ def test_a_crash_of_postgresql_is_waited_out(inbox, worker, launch, tmp_path):
 
 
 def test_postgresql_without_room_to_write_is_waited_out(inbox, worker, launch, tmp_path):
-    records = invoices(3000)
+    records = padded(invoices(1500))
     fill(inbox, records, 100)
     with Postgres() as server:
         url = server.new_database()
@@ -156,15 +161,15 @@ def test_a_full_disk_under_sqlite_is_waited_out(inbox, worker, launch, tmp_path)
     """A small file system that only the worker sees. Where none may be mounted, a limit on file size."""
     if sys.platform != "linux":
         lacking("Linux")
-    records, disk = invoices(3000), tmp_path / "disk"
+    records, disk = padded(invoices(1500)), tmp_path / "disk"
     fill(inbox, records, 100)
     disk.mkdir()
     command = worker(disk / "gate.db")
     if mounted := can_mount(disk):
-        script = 'mount -t tmpfs -o size=64m none disk && head -c 59m /dev/zero > disk/ballast && exec "$@"'
+        script = 'mount -t tmpfs -o size=64m none disk && head -c 62m /dev/zero > disk/ballast && exec "$@"'
         process = launch(["unshare", "-rm", "sh", "-c", script, "sh", *command])
     else:
-        limit = (2**22, resource.RLIM_INFINITY)
+        limit = (2**21, resource.RLIM_INFINITY)
         process = launch(command, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, limit))
     wait_until(lambda: has_waited(tmp_path))
     assert not is_empty(inbox)
