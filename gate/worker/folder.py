@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+import os
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -15,6 +16,7 @@ from gate.service.events import event
 from gate.service.pipeline import Batch, Pipeline
 from gate.service.processes import CrewError
 from gate.service.recorder import Recorder
+from gate.store.errors import StoreError
 from gate.store.settings import read_counter, set_counter
 from gate.worker.delivery import deliver
 from gate.worker.inbox import DONE, FAILED, Claim, Inbox
@@ -114,14 +116,17 @@ class FolderWorker:
             self._patience.call(partial(self._set_bookmark, bookmark, 0))
 
     def _open_sources(self) -> int | None:
-        """A fault in the sources stops the worker here, so that it is not blamed on each file."""
+        """A fault in the sources or the format's name stops the worker here, and no file is blamed."""
         reader = self._pipeline.reader
         changed_at = _changed_at(reader.sources)
-        list(reader.split([], lambda refusal: event("source_refused", logging.WARNING, line=refusal.line)))
+        list(reader.split(os.devnull, lambda bad: event("source_refused", logging.WARNING, line=bad.line)))
         return changed_at
 
     def _records(self, claim: Claim, refusals: list[Refusal], unreadable: set[str]) -> Iterator[RawRecord]:
+        """A file that cannot be cut into records in full has failed: no dead letter holds the rest."""
+
         def refuse(refusal: Refusal) -> None:
+            unreadable.add(claim.path.name)
             refusals.append(refusal)
             if len(refusals) >= _GROUP_FILES:
                 self._deliver(Batch([], refusals))
@@ -129,10 +134,13 @@ class FolderWorker:
 
         try:
             yield from self._pipeline.reader.split(claim.path, refuse)
-        except InputError as error:
+        except (OSError, StoreError):
+            raise
+        except Exception as error:
+            # One file must never stop the rest, or come back for ever.
+            cause = error if isinstance(error, InputError) else f"could not be read: {error!r}"
             if claim.path.exists():
-                unreadable.add(claim.path.name)
-                refuse(Refusal(str(claim.path), 0, str(error), claim.start(_BYTES_KEPT_OF_A_FILE)))
+                refuse(Refusal(str(claim.path), 0, str(cause), claim.start(_BYTES_KEPT_OF_A_FILE)))
 
     def _deliver(self, batch: Batch) -> None:
         recorded = self._patience.call(partial(deliver, self._recorder, batch))

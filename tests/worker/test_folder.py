@@ -4,7 +4,6 @@ import threading
 import time
 import urllib.error
 import urllib.request
-from pathlib import Path
 
 import pytest
 
@@ -104,6 +103,14 @@ def test_a_file_that_cannot_be_read_goes_to_failed_and_stops_nothing(gate, work,
     assert "UTF-8" in letters(gate)[0]["cause"]
 
 
+def test_a_file_that_is_read_only_in_part_goes_to_failed(work, inbox):
+    (inbox / "a.json").write_text(f'[{json.dumps(invoice(1))}, {{"id": "open, {json.dumps(invoice(2))}]')
+    write_lines(inbox / "b.jsonl", [invoice(3), "{oops"])
+    work()
+    assert (names(inbox / "failed"), names(inbox / "done")) == (["a.json"], ["b.jsonl"])
+    assert [row.document_id for row in stored("gate.db")] == ["inv-1", "inv-3"]
+
+
 def test_a_record_past_a_limit_is_a_dead_letter_of_bounded_size(gate, work, inbox):
     write_lines(inbox / "a.jsonl", ['{"id": "' + "x" * 2**25 + '"}', '{"a":' * 10_000, invoice(1)])
     work()
@@ -168,9 +175,10 @@ def test_a_claimed_file_is_passed_over_by_another_worker(inbox):
     claim.release()
 
 
-def test_missing_sources_stop_the_worker_and_leave_the_files(work, inbox):
+@pytest.mark.parametrize("mistake", ["--sources=absent.jsonl", "--format=textrakt"])
+def test_a_wrong_option_stops_the_worker_and_leaves_the_files(work, inbox, mistake):
     write_lines(inbox / "a.jsonl", [invoice(1)])
-    assert (work("--sources", Path("absent.jsonl")).code, names(inbox)) == (2, ["a.jsonl"])
+    assert (work(mistake).code, names(inbox)) == (2, ["a.jsonl"])
 
 
 def test_health_fails_while_the_worker_cannot_write(tmp_path):
