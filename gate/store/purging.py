@@ -5,6 +5,7 @@ import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
+from itertools import accumulate
 
 import orjson
 import sqlalchemy as sa
@@ -20,7 +21,7 @@ from gate.store.tables import contents, dead_letters, decisions, purges, queue, 
 
 _NOT_PURGED = ~sa.exists().where(purges.c.decision_seq == decisions.c.seq)
 _WAITING = sa.exists().where(queue.c.decision_seq == decisions.c.seq)
-_ID_IN_JSON = re.compile(rb'"id"\s*:\s*("(?:[^"\\]|\\.){1,6000}"|\d{1,500})')
+_ID_IN_JSON = re.compile(rb'"(?:custom_)?id"\s*:\s*("(?:[^"\\]|\\.){1,6000}"|\d{1,500})')
 
 
 @dataclass
@@ -57,9 +58,9 @@ class Purge:
 
     def documents(self, ids: Collection[str]) -> Purged:
         """Every version of each document, and each dead letter and evaluation run that holds it."""
-        purged, wanted = Purged(), set(ids)
+        purged, wanted = Purged(), set(map(storable, ids))
         found: set[str] = set()
-        for page in in_pages(map(storable, wanted)):
+        for page in in_pages(wanted):
             named = decisions.c.document_id.in_(page)
             purged.decisions += self._decisions(named)
             with self._store.read() as connection:
@@ -69,8 +70,7 @@ class Purge:
                 purged.dead_letters += self._delete(dead_letters, dead_letters.c.seq == number)
                 found |= held
         for run in list_runs(self._store):
-            listed = orjson.loads(load_run(self._store, run.run_id)).get("documents", ())
-            if held := wanted.intersection(document["id"] for document in listed):
+            if held := wanted.intersection(_ids_in_run(load_run(self._store, run.run_id))):
                 purged.runs += self._delete(runs, runs.c.run_id == run.run_id)
                 found |= held
         purged.unknown_ids = sorted(wanted - found)
@@ -116,6 +116,15 @@ def compact(store: Store) -> None:
                 f"The rows are deleted, but a program that is reading {store} keeps old copies in its files. "
                 "Close that program, and purge again."
             )
+
+
+def _ids_in_run(content: bytes) -> Iterator[str]:
+    """A notice may name a document that was not graded. Each example is an id, then perhaps more words."""
+    run = orjson.loads(content)
+    yield from (document["id"] for document in run.get("documents", ()))
+    for notice in run.get("notices", ()):
+        for example in notice["examples"]:
+            yield from accumulate(example.split(" "), "{} {}".format)
 
 
 def _ids_in_record(raw: bytes, wanted: set[str]) -> Iterator[str]:

@@ -3,11 +3,11 @@ from datetime import timedelta
 
 import pytest
 
-from gate import Recorder
+from gate import Extraction, Label, Recorder, evaluate
 from gate.store.columns import now
 from gate.store.dead_letters import add_dead_letters, list_dead_letters
 from gate.store.runs import list_runs, save_run
-from tests.service.scenes import invoice, review, router, stored
+from tests.service.scenes import invoice, policy, review, router, stored
 
 
 @pytest.fixture
@@ -67,6 +67,17 @@ def test_dead_letters_and_runs_that_hold_the_document_go_too(recorder, purge):
     assert [run.run_id for run in list_runs(recorder.store)] == ["with other"]
     purge("--older-than", "0s")
     assert list_dead_letters(recorder.store) == list_runs(recorder.store) == []
+
+
+@pytest.mark.parametrize("name", ["no label match", "unknown-type"])
+def test_a_run_that_names_the_document_only_in_a_notice_goes_too(recorder, purge, name):
+    records = [invoice(1), invoice(2, id="unknown-type", type="letter")]
+    labels = [
+        Label(id=each, fields={"total": "1.00"}) for each in ("inv-1", "unknown-type", "no label match")
+    ]
+    save_run(recorder.store, "run", evaluate(policy(), map(Extraction.parse, records), labels).to_json())
+    assert purge("--id", name[:-1])["runs"] == 0
+    assert (purge("--id", name)["runs"], list_runs(recorder.store)) == (1, [])
 
 
 def test_purged_text_is_gone_from_every_sqlite_file_while_a_worker_has_it_open(gate, tmp_path):
