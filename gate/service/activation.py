@@ -17,6 +17,8 @@ class Activation(NamedTuple):
     policy_name: str
     calibration: str | None
     replaces: str | None
+    has_workers: bool
+    """Whether anything that follows activations has ever started with this policy."""
 
 
 def activate(store: Store, calibration: Calibration, policy: Policy | None = None) -> Activation:
@@ -59,7 +61,10 @@ def _switch(
     Gate(policy, calibration)
     add_rollout(connection, policy, calibration, for_workers=True, activated=True)
     return Activation(
-        policy.name, calibration.digest if calibration else None, current.calibration if current else None
+        policy.name,
+        calibration.digest if calibration else None,
+        current.calibration if current else None,
+        any(row.for_workers and not row.activated for row in list_rollouts(connection, policy.name)),
     )
 
 

@@ -53,7 +53,7 @@ def stored_decisions(
     texts |= {
         name: row.decision_json for name, row in by_decision_id(connection, missing, inputs=False).items()
     }
-    return [read_decision(text) for name in ids if (text := texts.get(name))]
+    return [read_decision(text, name) for name in ids if (text := texts.get(name))]
 
 
 def decide_again(router: Gate, stored: Stored, extraction: Extraction, previous: list[Decision]) -> Decision:

@@ -19,7 +19,7 @@ from gate.service.drafting import Drafter
 from gate.service.events import decision_event, event
 from gate.store.database import DEFAULT_URL, Store
 from gate.store.entries import Entry
-from gate.store.errors import StoreError
+from gate.store.errors import DamagedRecordError, StoreError
 from gate.store.history import Stored, by_decision_id, read_decision
 from gate.store.ledger import Ledger, Marks, marks
 from gate.store.rollouts import activation_for, add_rollout
@@ -90,7 +90,7 @@ class Recorder(Decider):
             return decided.decision
         if not recorded.entry.decision_json:
             raise StoreError(purged_message(entry))
-        return read_decision(recorded.entry.decision_json)
+        return read_decision(recorded.entry.decision_json, entry.decision_id)
 
     def commit(self, drafts: Sequence[Entry]) -> list[Recorded]:
         """Store a batch in one transaction, in order.
@@ -178,7 +178,7 @@ class Recorder(Decider):
             return self.router
         try:
             router = Gate(policy, load_calibration(connection, digest) if digest else None)
-        except ValueError as error:
+        except (ValueError, DamagedRecordError) as error:
             self._refused_activation = activation.seq
             event("activation_refused", logging.ERROR, calibration=digest, cause=str(error))
             return self.router

@@ -7,7 +7,7 @@ from typing import Any
 
 import orjson
 
-from gate.errors import CalibrationError, InputError
+from gate.errors import CalibrationError
 from gate.model.calibration import Calibration
 from gate.model.decision import Decision
 from gate.model.digest import canonical_json
@@ -17,11 +17,14 @@ from gate.routing.router import Gate
 from gate.service.archive import Archive, decide_again
 from gate.store.database import Store
 from gate.store.entries import Facts
-from gate.store.history import Stored
+from gate.store.errors import DamagedRecordError
+from gate.store.history import Stored, read_decision
+from gate.store.rollouts import list_rollouts
 from gate.store.snapshots import load_calibration, load_policy
 from gate.version import __version__
 
 EXAMPLES = 20
+_DAMAGED = "the stored record, which is damaged"
 
 
 @dataclass
@@ -38,18 +41,20 @@ class Replay:
 def replay(store: Store, decisions: Iterable[Stored]) -> Replay:
     archive, result = Archive(store), Replay()
     for stored in decisions:
-        previous = archive.earlier_attempts(stored)
-        if previous is None or stored.purged_at:
-            result.purged += 1
-            continue
         try:
+            previous = None if stored.purged_at else archive.earlier_attempts(stored)
+            if previous is None:
+                result.purged += 1
+                continue
             differences = _differences(archive, stored, previous)
         except CalibrationError:
             result.other_version += 1
             continue
+        except DamagedRecordError:
+            differences = [_DAMAGED]
         if not differences:
             result.same += 1
-        elif stored.release != __version__:
+        elif stored.release != __version__ and differences != [_DAMAGED]:
             result.other_version += 1
         else:
             result.differing += 1
@@ -59,31 +64,28 @@ def replay(store: Store, decisions: Iterable[Stored]) -> Replay:
 
 
 def _differences(archive: Archive, stored: Stored, previous: list[Decision]) -> list[str]:
-    try:
-        extraction, then = stored.extraction(), orjson.loads(stored.decision_json or "")
-    except (InputError, orjson.JSONDecodeError):
-        extraction = None
-    if extraction is None:
-        return ["the stored record, which is damaged"]
+    extraction = stored.extraction()
+    if extraction is None or (then := stored.decision_json) is None:
+        return [_DAMAGED]
     decision = decide_again(archive.gate_of(stored), stored, extraction, previous)
     if decision.route != stored.route:
         return ["route"]
     text = decision.model_dump_json()
-    if text == stored.decision_json:
+    if text == then:
         return []
-    again = orjson.loads(text)
-    for version in (then, again):
+    before, again = read_decision(then, stored.decision_id).model_dump(mode="json"), orjson.loads(text)
+    for version in (before, again):
         # Policies that differ only in the order of their fields share a digest.
-        version["reasons"] = sorted(map(canonical_json, version.get("reasons", ())))
-    return [key for key in again | then if again.get(key) != then.get(key)]
+        version["reasons"] = sorted(map(canonical_json, version["reasons"]))
+    return [key for key in again if again[key] != before[key]]
 
 
 @dataclass
 class Forecast:
     compared: int = 0
     purged: int = 0
-    other_types: int = 0
-    """Of a document type that the new policy or calibration does not cover."""
+    not_covered: int = 0
+    """Of a document type that the new policy or calibration lacks, or made under a policy of another name."""
     routes: Counter[tuple[str, str, str]] = field(default_factory=Counter)
     """By stratum, stored route and new route."""
     values: Counter[tuple[str, str, bool, bool]] = field(default_factory=Counter)
@@ -138,7 +140,7 @@ def forecast(
         elif router := gate_for(stored):
             result.add(stored, decide_again(router, stored, extraction, previous))
         else:
-            result.other_types += 1
+            result.not_covered += 1
     return result
 
 
@@ -147,8 +149,13 @@ def _new_gates(
 ) -> Callable[[Stored], Gate | None]:
     gates: dict[tuple[str, str | None], Gate] = {}
     given = policy or (calibration.policy if calibration else None)
+    with store.read() as connection:
+        # As in an activation. Where the store knows no policy of this name, it has been renamed.
+        namesakes = {row.policy for row in list_rollouts(connection, given.name)} if given else set()
 
     def gate_for(stored: Stored) -> Gate | None:
+        if namesakes and stored.policy not in namesakes:
+            return None
         if given and Stratum.from_key(stored.stratum).type not in given.types:
             return None
         key = ("" if policy else stored.policy, None if calibration else stored.calibration)

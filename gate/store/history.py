@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from datetime import datetime
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import orjson
 import sqlalchemy as sa
@@ -11,9 +11,11 @@ from gate.model.decision import Decision
 from gate.model.extraction import Extraction
 from gate.store.database import Store
 from gate.store.entries import Circumstances, Facts
+from gate.store.errors import DamagedRecordError
 from gate.store.statements import PAGE, in_pages, storable
 from gate.store.tables import contents, decisions, purges, strata
 
+Content = TypeVar("Content", Extraction, Decision)
 INPUT = "input"
 DECISION = "decision"
 
@@ -49,14 +51,25 @@ class Stored(NamedTuple):
         return Circumstances.from_json(self.circumstances_json)
 
     def extraction(self) -> Extraction | None:
-        return Extraction.parse(orjson.loads(self.input_json)) if self.input_json else None
+        return _read(Extraction, self.input_json, self.decision_id) if self.input_json else None
 
     def decision(self) -> Decision | None:
-        return read_decision(self.decision_json) if self.decision_json else None
+        return read_decision(self.decision_json, self.decision_id) if self.decision_json else None
 
 
-def read_decision(text: str) -> Decision:
-    return Decision.model_validate(orjson.loads(text))
+def read_decision(text: str, decision_id: str) -> Decision:
+    return _read(Decision, text, decision_id)
+
+
+def _read(kind: type[Content], text: str, decision_id: str) -> Content:
+    try:
+        return kind.model_validate(orjson.loads(text))
+    except ValueError:
+        # The cause would quote values.
+        raise DamagedRecordError(
+            f"The stored {kind.__name__.lower()} of {decision_id} is damaged. Restore the store from a "
+            "backup, or remove the document's contents with `gate purge --id`."
+        ) from None
 
 
 def _part(name: str) -> sa.ScalarSelect[Any]:

@@ -43,7 +43,8 @@ def add_rollout(
     """Keep both by digest. Mere use is noted only when it is a change."""
     pair = {"policy": policy.digest, "calibration": calibration.digest if calibration else None}
     alike = [row for row in list_rollouts(connection, policy.name) if row.for_workers == for_workers]
-    if activated or not alike or (alike[-1].policy, alike[-1].calibration) != tuple(pair.values()):
+    is_first = all(row.activated for row in alike)
+    if activated or is_first or (alike[-1].policy, alike[-1].calibration) != tuple(pair.values()):
         keep_snapshots(connection, policy, calibration)
         kind = {"for_workers": for_workers, "activated": activated}
         connection.execute(

@@ -6,8 +6,9 @@ import orjson
 import sqlalchemy as sa
 
 from gate.model.calibration import Calibration
+from gate.model.digest import digest_bytes
 from gate.model.policy import Policy
-from gate.store.errors import StoreError
+from gate.store.errors import DamagedRecordError, StoreError
 from gate.store.statements import insert_missing
 from gate.store.tables import snapshots
 
@@ -29,7 +30,10 @@ def load_policy(connection: sa.Connection, digest: str) -> Policy:
 
 
 def load_calibration(connection: sa.Connection, digest: str) -> Calibration:
-    return _read_calibration(_body(connection, digest), f"the stored calibration {digest}")
+    body, name = _body(connection, digest), f"The stored calibration {digest}"
+    if digest_bytes(body.encode()) != digest:
+        raise DamagedRecordError(f"{name} is damaged. Restore the store from a backup.")
+    return _read_calibration(body, name)
 
 
 # The dashboard and the alerts read the same few again and again.

@@ -57,6 +57,40 @@ def test_a_changed_record_differs_and_fails_the_replay(replay, gate, url, part, 
     assert "inv-1" in gate("replay", "--db", url).out
 
 
+def test_a_damaged_record_is_named_and_is_never_put_down_to_another_release(replay, gate, url, monkeypatch):
+    tamper(url, "decision", "{", "?")
+    monkeypatch.setattr("gate.service.replay.__version__", "99.0")
+    assert counts(replay()[1]) == [5, 1, 0, 0]
+    outcome = gate("explain", "inv-1", "--db", url)
+    assert (outcome.code, "is damaged" in outcome.err) == (2, True)
+
+
+def test_a_damaged_calibration_fails_the_replay(gate):
+    with Recorder(router(), "gate.db") as recorder:
+        recorder.decide(invoice(1))
+        with recorder.store.write() as connection:
+            connection.exec_driver_sql("DROP TRIGGER gate_snapshots_no_update")
+            connection.exec_driver_sql("UPDATE gate_snapshots SET body = replace(body, 'scorer', 'scorex')")
+    assert gate("replay").code == 1
+
+
+def test_a_forecast_leaves_out_policies_that_an_activation_would_not_touch(gate):
+    calibration().save("new.json")
+    for number, name in enumerate(("payables", "other")):
+        with Recorder(Gate(policy(name=name)), "gate.db") as recorder:
+            recorder.decide(invoice(number))
+    result = json.loads(gate("replay", "--calibration", "new.json", "--json").out)
+    assert (result["compared"], result["not_covered"]) == (1, 1)
+
+
+def test_an_activation_that_no_worker_follows_says_so(gate):
+    calibration(1).save("new.json")
+    Recorder(router(), "gate.db").close()
+    assert "no worker" in gate("activate", "new.json").err
+    Recorder(router(), "gate.db", follow_activations=True).close()
+    assert gate("activate", "--back").err == ""
+
+
 def test_what_another_release_decided_otherwise_is_counted_apart(replay, url, monkeypatch):
     tamper(url, "decision", "101.50", "901.50")
     monkeypatch.setattr("gate.service.replay.__version__", "99.0")

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from gate.cli.common import DEFAULT_DB, AsJson, Database, say, say_json
+from gate.cli.common import DEFAULT_DB, AsJson, Database, say, say_json, warn
 from gate.errors import InputError
 
 app = typer.Typer()
@@ -14,7 +14,7 @@ app = typer.Typer()
 @app.command()
 def activate(
     calibration: Annotated[
-        Path | None, typer.Argument(metavar="[CALIBRATION]", help="Written by `gate calibrate`.")
+        Path | None, typer.Argument(metavar="CALIBRATION", help="Written by `gate calibrate`.")
     ] = None,
     back: Annotated[bool, typer.Option("--back", help="Return to the calibration before this one.")] = False,
     policy: Annotated[
@@ -43,7 +43,12 @@ def activate(
     else:
         say(
             f"Workers of the policy '{done.policy_name}' now decide with {_named(done.calibration)}. "
-            f"Before, it was {_named(done.replaces)}."
+            f"Before, it was {'the same' if done.replaces == done.calibration else _named(done.replaces)}."
+        )
+    if not done.has_workers:
+        warn(
+            "note: no worker has used this policy and store yet. `gate route` and a plain `Recorder` "
+            "keep to the calibration that they are given."
         )
 
 

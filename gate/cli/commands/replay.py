@@ -82,11 +82,11 @@ def _say_forecast(result: "Forecast", as_json: bool) -> None:
     tables = {"routes": result.route_changes(), "fields": result.field_changes(), "examples": result.examples}
     if as_json:
         counts = {"compared": result.compared, "changed": result.changed, "purged": result.purged}
-        say_json(counts | {"other_types": result.other_types} | tables)
+        say_json(counts | {"not_covered": result.not_covered} | tables)
         return
     say(f"{result.changed:,} of {counted(result.compared, 'decision')} would take another route.")
-    if result.purged or result.other_types:
-        say(f"Not compared: {result.purged:,} purged, {result.other_types:,} of other document types.")
+    if result.purged or result.not_covered:
+        say(f"Not compared: {result.purged:,} purged, {result.not_covered:,} of other policies or types.")
     layouts = [("Routes that would change", 3), ("Values", 2), ("The first that would change", 4)]
     for (title, text_columns), rows in zip(layouts, tables.values(), strict=True):
         if rows:
