@@ -114,7 +114,8 @@ def _read_table(spec: FieldSpec, given: Any, claim: Claim, source: SourceIndex |
     if source:
         found = ([c.sighting for c in row.values() if c.sighting and c.sighting.span] for row in rows)
         keep_rows_together(source.pages, found)
-    key = "\n".join(sorted("\t".join([cell.reading.key for cell in row.values()]) for row in rows))
+    names = sorted(spec.columns)
+    key = "\n".join(sorted("\t".join([row[name].reading.key for name in names]) for row in rows))
     return ReadValue(spec, given, claim, Reading("ok", key=key), rows=rows)
 
 

@@ -1,30 +1,23 @@
 """An evaluation run: the verdicts, with the policy that they were given under. One versioned JSON file."""
 
 import dataclasses
-import os
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
-import orjson
-from pydantic import Field, ValidationError
+from pydantic import Field, model_validator
 
-from gate.atomic import atomic_write
 from gate.errors import InputError
 from gate.evaluation.notices import Notice
 from gate.model.decision import Provenance
-from gate.model.digest import canonical_json, digest_bytes
-from gate.model.policy import Policy
-from gate.model.problems import describe_problems
+from gate.model.digest import digest_bytes
 from gate.model.stratum import Stratum
+from gate.model.versioned import VersionedFile
 from gate.values.compare import Verdict
-from gate.values.record import Record
 
 if TYPE_CHECKING:
     from gate.evaluation.metrics import Metrics
 
-FORMAT_VERSION = 1
 LIST_ITEM = ""
 _ID_LENGTH = 12
 _RIGHT = tuple(verdict for verdict in Verdict if verdict.is_right)
@@ -76,9 +69,13 @@ class GradedDocument:
         return self.right == len(self.verdicts) and not self.skipped
 
 
-class Run(Record):
+class Run(VersionedFile):
+    noun = "an evaluation run"
+    written_by = "gate evaluate --out"
+    error = InputError
+    telling_key = "documents"
+
     format_version: Literal[1] = 1
-    policy: Policy
     notices: tuple[Notice, ...]
     documents: tuple[GradedDocument, ...]
 
@@ -98,43 +95,15 @@ class Run(Record):
 
     @cached_property
     def _json(self) -> bytes:
-        data = self.model_dump(mode="json", exclude_defaults=True)
-        # Sorting the policy's keys would lose the order of its fields.
-        policy = orjson.Fragment(orjson.dumps(data["policy"]))
-        return canonical_json(data | {"format_version": self.format_version, "policy": policy})
+        return super().to_json()
 
-    def save(self, path: str | os.PathLike[str]) -> None:
-        with atomic_write(path) as file:
-            file.write(self.to_json() + b"\n")
+    def _body(self) -> dict[str, Any]:
+        return self.model_dump(mode="json", exclude={"policy"}, exclude_defaults=True)
 
-    @classmethod
-    def load(cls, path: str | os.PathLike[str]) -> Self:
-        try:
-            return cls.from_json(Path(path).read_text(encoding="utf-8-sig", errors="replace"), str(path))
-        except OSError as error:
-            raise InputError(f"{path}: {error.strerror}. `gate evaluate --out` writes a run.") from error
-
-    @classmethod
-    def from_json(cls, content: str | bytes, name: str = "the run") -> Self:
-        try:
-            data = orjson.loads(content)
-        except orjson.JSONDecodeError as error:
-            raise InputError(f"{name} is not valid JSON: {error}. Restore the file.") from error
-        if not isinstance(data, dict) or not data.keys() >= {"format_version", "documents"}:
-            raise InputError(f"{name} is not an evaluation run. `gate evaluate --out` writes one.")
-        if data["format_version"] != FORMAT_VERSION:
-            raise InputError(
-                f"{name} has format version {data['format_version']}, and this release reads up to "
-                f"{FORMAT_VERSION}. Upgrade extraction-gate."
-            )
-        try:
-            run = cls.model_validate(data)
-        except ValidationError as error:
-            raise InputError(f"{name} is damaged: {describe_problems(error)} Restore the file.") from error
-        for document in run.documents:
-            written = run.policy.types.get(document.stratum.type)
+    @model_validator(mode="after")
+    def _verdicts_fit_the_policy(self) -> Self:
+        for document in self.documents:
+            written = self.policy.types.get(document.stratum.type)
             if written is None or not document.verdicts.keys() <= written.fields.keys():
-                raise InputError(
-                    f"{name} is damaged: {document.id} does not fit its policy. Restore the file."
-                )
-        return run
+                raise ValueError(f"{document.id} does not fit its policy.")
+        return self

@@ -1,24 +1,18 @@
 """A fitted scorer and its certified thresholds: one versioned JSON file, with no label or document text."""
 
-import os
 from functools import cached_property
-from pathlib import Path
-from typing import Literal, Self
+from typing import Literal
 
-import orjson
-from pydantic import Field, ValidationError
+from pydantic import Field
 
 from calibration.curves import Curve
 from calibration.plan import Plan
-from gate.atomic import atomic_write
 from gate.errors import CalibrationError
-from gate.model.digest import canonical_json, digest_bytes
-from gate.model.policy import Policy
-from gate.model.problems import describe_problems
+from gate.model.digest import digest_bytes
 from gate.model.stratum import CellKey, Stratum
+from gate.model.versioned import VersionedFile
 from gate.values.record import Record
 
-FORMAT_VERSION = 1
 Method = Literal["auto", "isotonic", "platt"]
 
 
@@ -100,10 +94,14 @@ class Scorer(Record):
     memory: dict[str, dict[int, tuple[int, int]]]
 
 
-class Calibration(Record):
+class Calibration(VersionedFile):
+    noun = "a calibration"
+    written_by = "gate calibrate"
+    error = CalibrationError
+    telling_key = "scorer"
+
     format_version: Literal[1] = 1
     evidence_version: int
-    policy: Policy
     seed: int
     method: Method
     holdout: bool
@@ -111,40 +109,6 @@ class Calibration(Record):
     """What was left out of the fit or the certification, in counts."""
     strata: tuple[StratumCalibration, ...]
     scorer: Scorer
-
-    @classmethod
-    def load(cls, path: str | os.PathLike[str]) -> Self:
-        try:
-            return cls.from_json(Path(path).read_text(encoding="utf-8-sig", errors="replace"), str(path))
-        except OSError as error:
-            raise CalibrationError(f"{path}: {error.strerror}. `gate calibrate` writes one.") from error
-
-    @classmethod
-    def from_json(cls, content: str | bytes, name: str = "the calibration") -> Self:
-        remedy = "Restore the file, or run `gate calibrate` again."
-        try:
-            data = orjson.loads(content)
-        except orjson.JSONDecodeError as error:
-            raise CalibrationError(f"{name} is not valid JSON: {error}. {remedy}") from error
-        if not isinstance(data, dict) or "format_version" not in data or "scorer" not in data:
-            raise CalibrationError(f"{name} is not a calibration. `gate calibrate` writes one.")
-        if data["format_version"] != FORMAT_VERSION:
-            raise CalibrationError(
-                f"{name} has format version {data['format_version']}, and this release reads up to "
-                f"{FORMAT_VERSION}. Upgrade extraction-gate."
-            )
-        try:
-            return cls.model_validate(data)
-        except ValidationError as error:
-            raise CalibrationError(f"{name} is damaged: {describe_problems(error)} {remedy}") from error
-
-    def to_json(self) -> bytes:
-        data = self.model_dump(mode="json", exclude={"policy"})
-        return canonical_json(data | {"policy": self.policy.model_dump(mode="json", exclude_defaults=True)})
-
-    def save(self, path: str | os.PathLike[str]) -> None:
-        with atomic_write(path) as file:
-            file.write(self.to_json() + b"\n")
 
     @cached_property
     def digest(self) -> str:

@@ -14,7 +14,7 @@ from pydantic import BeforeValidator, Field, ValidationError, field_validator, m
 
 from gate.errors import PolicyError
 from gate.model.contradictions import field_problems, order_problems, totals_problems
-from gate.model.digest import digest_of
+from gate.model.digest import digest_bytes
 from gate.model.extraction import REVIEW_REQUESTED, Extraction
 from gate.model.plain import Name
 from gate.model.problems import describe_problems
@@ -160,9 +160,13 @@ class Policy(TypeDefaults):
         except ValidationError as error:
             raise PolicyError(f"{path}: {describe_problems(error)}") from error
 
+    def to_json(self) -> bytes:
+        """The policy as written, with its fields in their order."""
+        return self.model_dump_json(exclude_defaults=True).encode()
+
     @cached_property
     def digest(self) -> str:
-        return digest_of(self.model_dump(mode="json", exclude_defaults=True))
+        return digest_bytes(self.to_json())
 
     @cached_property
     def document_types(self) -> dict[str, DocumentType]:

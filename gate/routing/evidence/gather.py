@@ -36,7 +36,8 @@ def gather(inspection: Inspection) -> dict[str, Evidence]:
                 evidence.facts[Doubt.NO_SOURCE.value] = 1
             _add_alternatives(evidence, name, inspection)
     _add_totals(gathered, inspection)
-    _add_other_fields(gathered)
+    # By name, since a calibration holds for its fields in any order.
+    _add_other_fields(dict(sorted(gathered.items())))
     return gathered
 
 

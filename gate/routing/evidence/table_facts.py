@@ -1,14 +1,15 @@
 """Facts about a table or a list, which is right only if every part of it is."""
 
 from decimal import Decimal
-from itertools import combinations
+from itertools import permutations
 from math import log1p
 
 from gate.checks.values import ReadValue
 from gate.routing.evidence.facts import Doubt, Evidence
 
 _PRODUCT_SLACK = 0.011
-_MOST_FACTOR_COLUMNS = 4
+_MOST_NUMERIC_COLUMNS = 5
+_FIRST_ROWS = 8
 
 
 def add_part_facts(evidence: Evidence) -> None:
@@ -38,16 +39,18 @@ def add_part_facts(evidence: Evidence) -> None:
 
 
 def _share_of_bad_products(table: ReadValue) -> float | None:
-    """Quantity times price against the amount, taken to be the last numeric column."""
-    numeric = [name for name, column in table.spec.columns.items() if column.type in ("number", "currency")]
-    shares = []
-    for factors in combinations(numeric[:-1][-_MOST_FACTOR_COLUMNS:], 2):
-        triples = ([row[name].reading.value for name in (*factors, numeric[-1])] for row in table.rows or ())
-        fails = [
-            abs(float(a) * float(b) - float(amount)) > _PRODUCT_SLACK
-            for a, b, amount in triples
-            if isinstance(a, Decimal) and isinstance(b, Decimal) and isinstance(amount, Decimal)
-        ]
-        if fails:
-            shares.append(sum(fails) / len(fails))
-    return min(shares, default=None)
+    """Quantity times price against the amount, in the three columns that fit the first rows best."""
+    columns, rows = table.spec.columns, table.rows or []
+    numeric = sorted(name for name in columns if columns[name].type in ("number", "currency"))
+    roles = [names for names in permutations(numeric[:_MOST_NUMERIC_COLUMNS], 3) if names[0] < names[1]]
+    tried = [(share, names) for names in roles if (share := _failing(rows[:_FIRST_ROWS], names)) is not None]
+    return _failing(rows, min(tried)[1]) if tried else None
+
+
+def _failing(rows: list[dict[str, ReadValue]], names: tuple[str, ...]) -> float | None:
+    fails = [
+        abs(float(a) * float(b) - float(amount)) > _PRODUCT_SLACK
+        for a, b, amount in ([row[name].reading.value for name in names] for row in rows)
+        if isinstance(a, Decimal) and isinstance(b, Decimal) and isinstance(amount, Decimal)
+    ]
+    return sum(fails) / len(fails) if fails else None
