@@ -5,26 +5,21 @@ from datetime import datetime, timedelta, timezone
 
 import pytest
 import sqlalchemy as sa
-from alembic.autogenerate import compare_metadata
-from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 
 from gate import Recorder
 from gate.store import schema, tables
-from gate.store.columns import METADATA
 from gate.store.database import Store
 from gate.store.errors import StoreError, StoreUnavailableError
 from gate.store.runs import list_runs, load_run, save_run
 from tests.service.scenes import invoice, router
+from tests.store.checks import differences_from_the_code
 from tests.store.servers import shared_postgres
 
 
 def test_the_migrations_build_the_tables_that_the_code_declares(url):
-    for module in schema.MIGRATIONS.parent.glob("*tables*.py"):
-        __import__(f"gate.store.{module.stem}")
     with Store(url) as store, store.read() as connection:
-        options = {"version_table": schema.VERSION_TABLE, "compare_type": False}
-        assert compare_metadata(MigrationContext.configure(connection, opts=options), METADATA) == []
+        assert differences_from_the_code(connection) == []
     assert ScriptDirectory(str(schema.MIGRATIONS)).get_heads() == [schema.REVISION]
 
 
