@@ -64,7 +64,7 @@ def originals(recorder: Recorder) -> list[Entry]:
     records = [each.extraction for name, size in TYPES.items() for each in examples(name, size, seed=1)]
     Random(0).shuffle(records)
     return [
-        recorder.drafter.draft(Extraction.parse(record | {"extractor": extractor}))[1]
+        Entry.of(recorder.drafter.decide(Extraction.parse(record | {"extractor": extractor})))
         for record, extractor in zip(records, cycle([EXTRACTOR] * 4 + [_UNCALIBRATED]))
     ]
 

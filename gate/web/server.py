@@ -1,5 +1,6 @@
 """Listen on a port, and run the application."""
 
+import gc
 import socket
 from collections.abc import Sequence
 from contextlib import suppress
@@ -65,6 +66,8 @@ class Listener:
             timeout_graceful_shutdown=10,
         )
         self._server = uvicorn.Server(config)
+        # Otherwise one request now and then waits while the collector walks every loaded module.
+        gc.freeze()
         with logging_alerts(site.store), suppress(KeyboardInterrupt):
             self._server.run([self._socket])
 

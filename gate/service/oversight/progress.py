@@ -104,14 +104,13 @@ def documents_progress_of(
         return None
     if attempt and attempt.certified:
         return Progress(audits, None, "activate")
-    return _towards(
-        audits, (attempt and attempt.try_again_at) or try_documents_again_at(in_use.documents.labels)
-    )
+    needed = attempt.try_again_at if attempt else None
+    return _towards(audits, needed or try_documents_again_at(in_use.documents.labels, in_use))
 
 
-def try_documents_again_at(labels: int) -> int:
+def try_documents_again_at(audits: int, fitted: StratumCalibration) -> int:
     """The planner knows cells only. Doubling the labels keeps the attempts at whole documents few."""
-    return 2 * max(labels, 1)
+    return audits + max(fitted.documents.labels, 1)
 
 
 def _towards(audits: int, needed: int) -> Progress:

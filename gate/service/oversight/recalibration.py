@@ -74,7 +74,7 @@ def calibrate_from_store(
         if part.documents.budget is not None:
             key = CellKey(part.stratum.key, WHOLE_DOCUMENT, False)
             certified = part.documents.threshold is not None
-            cells[key] = (certified, None if certified else try_documents_again_at(usable.get(key, 0)))
+            cells[key] = (certified, None if certified else try_documents_again_at(usable.get(key, 0), part))
     with store.write() as connection:
         add_recalibration(connection, calibration.digest, last_suspension, cells)
     return calibration
