@@ -20,7 +20,7 @@ class QueueFilter(NamedTuple):
     stratum: str | None = None
     """A stratum's key."""
     reason: str | None = None
-    """A reason's code. It never matches an audit that is still blind, as that would give its reasons away."""
+    """A reason's code. It never matches an audit, as that would give its reasons away."""
     audits_only: bool = False
 
 
@@ -49,7 +49,7 @@ def matching(wanted: QueueFilter) -> list[sa.ColumnElement[bool]]:
     if wanted.stratum:
         where.append(queue.c.stratum_id == stratum_id(storable(wanted.stratum)))
     if wanted.reason:
-        where += [queue.c.codes.contains(f" {storable(wanted.reason)} ", autoescape=True), ~_BLIND]
+        where += [queue.c.codes.contains(f" {storable(wanted.reason)} ", autoescape=True), ~queue.c.for_audit]
     if wanted.audits_only:
         where.append(queue.c.for_audit)
     return where
@@ -72,9 +72,11 @@ def held_by_others(connection: sa.Connection, name: str) -> dict[str, str]:
 
 def open_to(connection: sa.Connection, name: str, but: Collection[str]) -> list[sa.ColumnElement[bool]]:
     """What this person may take: nobody else holds it, and it is no blind audit whose values they saw."""
+    # Both lists are short. As subqueries, PostgreSQL would price them for every row and pause to compile.
+    seen = sa.select(reveals.c.decision_seq).join(queue, queue.c.decision_seq == reveals.c.decision_seq)
     return [
         decisions.c.document_id.not_in(list(held_by_others(connection, name))),
-        unseen_by(name) | ~_BLIND,
+        queue.c.decision_seq.not_in(connection.scalars(seen.where(reveals.c.name == name, _BLIND)).all()),
         decisions.c.decision_id.not_in([storable(skipped) for skipped in but]),
     ]
 

@@ -47,7 +47,7 @@ class Refusal(Message):
 
 class Filters(Message):
     stratum: Text | None = Field(default=None, description="A queue entry's `stratum_key`.")
-    reason: Text | None = Field(default=None, description="A reason's code. Blind audits match none.")
+    reason: Text | None = Field(default=None, description="A reason's code. Audits match none.")
     audits_only: bool = False
 
     @property
