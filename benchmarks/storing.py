@@ -1,6 +1,7 @@
 """What storing costs beside deciding: `python -m benchmarks.storing [DOCUMENTS]`.
 
-Commands run as users run them, on real receipts and a SQLite file. Their times include starting up.
+Commands run as users run them, on real receipts and a SQLite file. Their times include starting up and
+making the store, except under "Once started", which is from the difference between the two sizes.
 """
 
 import shutil
@@ -13,13 +14,16 @@ from pathlib import Path
 from typing import NamedTuple
 
 import orjson
+import sqlalchemy as sa
 import tomli_w
 
 from benchmarks.tables import print_table
 from benchmarks.workloads import Record, receipts
 from gate import Recorder
+from gate.store.database import Store
+from gate.store.tables import decisions, finals
 
-DOCUMENTS = 3000
+DOCUMENTS = 2000
 _GATE = ("--policy", "policy.toml", "--calibration", "calibration.json")
 # A child starts with its parent's peak memory, so a small process stands between.
 _MEASURE = """
@@ -92,24 +96,40 @@ def routing_rows(folder: Path, small: int, large: int) -> Iterator[list[str]]:
     in_a_loop(router.decide, 200)
     alone = in_a_loop(router.decide, 3 * small)
 
-    def row(name: str, count: int, usage: Usage, at_a_tenth: Usage | None = None) -> list[str]:
-        rate = count / usage.seconds
-        cells = [name, f"{count:,}", f"{rate:,.0f}", f"{rate * alone.seconds / (3 * small):.0%}"]
-        cells.append(f"{1000 * usage.cpu_seconds / count:.2f}")
-        if not at_a_tenth:
-            return [*cells, "", ""]
-        growth = f"{usage.seconds / at_a_tenth.seconds:.1f}"
-        return [*cells, growth, f"{at_a_tenth.megabytes:.0f}, {usage.megabytes:.0f}"]
+    def share(count: int, seconds: float) -> str:
+        return f"{count / seconds * alone.seconds / (3 * small):.0%}"
+
+    def row(name: str, count: int, usage: Usage, tenth: Usage | None = None) -> list[str]:
+        cells = [
+            name,
+            f"{count:,}",
+            f"{count / usage.seconds:,.0f}",
+            f"{1000 * usage.cpu_seconds / count:.2f}",
+        ]
+        if not tenth:
+            return [*cells, share(count, usage.seconds), "", "", ""]
+        shares = share(count, usage.seconds), share(large - small, usage.seconds - tenth.seconds)
+        growth = f"{usage.seconds / tenth.seconds:.1f}"
+        return [*cells, *shares, growth, f"{tenth.megabytes:.0f}, {usage.megabytes:.0f}"]
 
     yield row("`Gate.decide` in a loop", 3 * small, alone)
     with Recorder(router, folder / "recorder.db") as recorder:
-        yield row("`Recorder.decide`, a commit each", small, in_a_loop(recorder.decide, small))
+        yield row("`Recorder.decide`, a commit each", small // 2, in_a_loop(recorder.decide, small // 2))
     for name, run in (("gate route", route), ("gate worker --once", work)):
         for jobs in (1, 2):
             yield row(f"`{name} --jobs {jobs}`", large, run(folder, large, jobs), run(folder, small, jobs))
 
 
+def settle_everything(path: Path) -> None:
+    """These receipts all wait for review, which would leave an export nothing to write."""
+    unsettled = sa.select(decisions.c.seq).where(decisions.c.route != "auto_accept")
+    with Store(path) as store, store.write() as connection:
+        connection.execute(finals.insert().from_select(["decision_seq"], unsettled))
+
+
 def reading_rows(folder: Path, small: int, large: int) -> Iterator[list[str]]:
+    for count in (small, large):
+        settle_everything(folder / f"route-{count}-1.db")
     for command in ("explain doc-7", "status", "export", "export --decisions", "replay"):
         usages = [
             run_gate(folder, *command.split(), "--db", f"route-{count}-1.db") for count in (small, large)
@@ -124,7 +144,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory(prefix=".storing-", dir=".") as name:
         folder = Path(name).resolve()
         prepare(folder, small, large)
-        headers = ["Way in", "Documents", "A second", "Of `decide`'s rate", "CPU ms each"]
+        headers = ["Way in", "Documents", "A second", "CPU ms each", "Of `decide`'s rate", "Once started"]
         print_table(
             [*headers, "Time against a tenth", "Peak MB at a tenth, and at all"],
             routing_rows(folder, small, large),

@@ -67,15 +67,13 @@ def progress(doing: str) -> Iterator[Callable[[int], None]]:
 
 @contextmanager
 def collecting_seldom() -> Iterator[None]:
-    """Spare the garbage collector what is loaded already, and records that will be freed in a moment."""
+    """Spare the garbage collector the modules being loaded, and records that will be freed in a moment."""
     before = gc.get_threshold()
-    gc.freeze()
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     try:
         yield
     finally:
         gc.set_threshold(*before)
-        gc.unfreeze()
 
 
 def pausing_with_input(records: Iterable[T]) -> Iterator[T | None]:

@@ -115,6 +115,7 @@ def test_the_cursor_file_moves_on_only_after_a_whole_export(gate, recorder, url)
     assert [final["id"] for final in read_lines(export().out)] == ["inv-1"]
     recorder.decide(invoice(2))
     assert json.loads(export("--out", "out.jsonl", "--json").out) == {"exported": 1, "cursor": 2}
+    assert "Remove it once it has been read" in export("--out", "out.jsonl").err
     assert export().out == ""
     assert "past this store's last" in export("--after", 3).err
 

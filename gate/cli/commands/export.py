@@ -10,7 +10,7 @@ import typer
 
 from gate.atomic import atomic_write
 from gate.cli.common import DEFAULT_DB, AsJson, Database, output
-from gate.cli.routing import counted, refuse_to_overwrite, say_beside
+from gate.cli.routing import collecting_seldom, counted, refuse_to_overwrite, say_beside
 from gate.errors import InputError
 
 app = typer.Typer()
@@ -23,6 +23,7 @@ class Format(StrEnum):
 
 
 @app.command()
+@collecting_seldom()
 def export(
     out: Annotated[Path, typer.Option(metavar="FILE", help="Where to write; - is standard output.")] = Path(
         "-"
@@ -57,6 +58,11 @@ def export(
     if out.suffix.lower() == ".xlsx":
         raise InputError("Export writes JSON Lines or CSV. Name a .jsonl or .csv file.")
     refuse_to_overwrite(out, db, cursor_file)
+    if cursor_file and str(out) != "-" and out.is_file() and out.stat().st_size:
+        raise InputError(
+            f"{out} exists, and may hold records that the cursor has passed. "
+            "Remove it once it has been read, or name a new file."
+        )
     start = after if after is not None else _read_cursor(cursor_file)
     exported = 0
 

@@ -35,6 +35,7 @@ app = typer.Typer()
 
 
 @app.command()
+@collecting_seldom()
 def route(
     extractions: ExtractionFiles,
     policy: PolicyFile,
@@ -65,7 +66,6 @@ def route(
     refusals = Refusals()
     records = reader.split(extractions, refusals)
     with (
-        collecting_seldom(),
         output(out) as file,
         Recorder(router, db) as recorder,
         Pipeline(recorder, reader, jobs) as pipeline,

@@ -30,6 +30,7 @@ _HOST = "The address to serve them on."
 
 
 @app.command()
+@collecting_seldom()
 def worker(
     inbox: Annotated[Path, typer.Argument(metavar="INBOX", help="The folder to watch.")],
     policy: PolicyFile,
@@ -66,7 +67,6 @@ def worker(
 
         router = load_gate(policy, calibration)
         folder = Inbox(inbox, settle)
-        stack.enter_context(collecting_seldom())
         stack.enter_context(logging_to_standard_error(logging.WARNING if quiet else logging.INFO))
         reader = ExtractionReader(sources, format_name, type_name, extractor, policy=router.policy)
         patience = Patience(_PATIENCE_ONCE_SECONDS if once else None, stopping)
@@ -111,6 +111,7 @@ def metrics(
     """Print Prometheus metrics for the whole store, or serve them with a health check."""
     from gate.service.events import logging_to_standard_error
     from gate.service.metrics import metrics_text
+    from gate.service.oversight.alerts import logging_alerts
     from gate.store.database import Store
     from gate.worker.endpoint import serving
     from gate.worker.patience import pause
@@ -119,5 +120,10 @@ def metrics(
         if port is None:
             say(metrics_text(store).decode().rstrip())
             return
-        with until_signalled() as stopping, logging_to_standard_error(), serving(store, host, port):
+        with (
+            until_signalled() as stopping,
+            logging_to_standard_error(),
+            serving(store, host, port),
+            logging_alerts(store),
+        ):
             pause(float("inf"), stopping)
