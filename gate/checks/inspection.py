@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from gate.checks.custom import CustomCheck
-from gate.checks.nesting import check_nesting
+from gate.checks.nesting import check_nesting, check_spelling
 from gate.checks.provenance import SourceIndex
 from gate.checks.rules import Rules
 from gate.checks.schema import check_schema
@@ -45,6 +45,7 @@ class Inspector:
         claims = extraction.fields
         fields = {name: read_field(spec, claims.get(name), index) for name, spec in self._type.fields.items()}
         reasons = [*_flags(extraction), *check_schema(fields), *check_nesting(fields, claims)]
+        reasons += check_spelling(fields, claims)
         reasons += self._rules.check(fields, claims)
         totals = None
         if spec := self._type.totals:

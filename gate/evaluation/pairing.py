@@ -93,6 +93,12 @@ def pair(policy: Policy, extractions: Extractions, labels: Labels) -> Pairing:
             "other_type",
             "Extractions of another type than their label",
         ),
+        *Notice.about(
+            {f"{label.id} '{label.type}'" for _, label in pairs if label.type not in (None, *policy.types)},
+            "unknown_label_type",
+            "Labels of a type that the policy does not name, graded as their extraction's type",
+            f"The policy has: {', '.join(policy.types)}.",
+        ),
         *key_notices((policy.document_types[each.type], label) for each, label in pairs),
     ]
     return Pairing(pairs, label_of, unlabelled, extractors, {key[:2] for key in contradictory}, notices)

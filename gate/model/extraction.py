@@ -151,6 +151,12 @@ class Source(OpenRecord):
     pages: list[Text] = Field(default_factory=list, max_length=MAX_PAGES)
     images: list[Text] = Field(default_factory=list, max_length=MAX_PAGES)
 
+    @model_validator(mode="after")
+    def _text_is_in_pages(self) -> Self:
+        if not self.pages and (self.__pydantic_extra__ or {}).get("text"):
+            raise ValueError("""has its text under 'text', where it is not read. Write "pages": ["..."].""")
+        return self
+
     def text_digest(self) -> str | None:
         """Name the text, whatever its spacing and case. None when there is no text."""
         text = "".join("".join(self.pages).split())

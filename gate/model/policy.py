@@ -8,7 +8,7 @@ import unicodedata
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import BeforeValidator, Field, ValidationError, field_validator, model_validator
 
@@ -20,7 +20,7 @@ from gate.model.plain import Name
 from gate.model.problems import describe_problems
 from gate.model.stratum import Stratum, shared_stratum
 from gate.model.totals import Names, TotalsSpec, one_is_a_list
-from gate.values.spec import FieldDefaults, FieldSpec, OpenShare, Share, expand_bare_types
+from gate.values.spec import FieldDefaults, FieldSpec, FieldType, OpenShare, Share, expand_bare_types
 
 DEFAULT_MAX_FIELD_ERROR = 0.02
 CALCULATED_TOTAL = "calculated_total"
@@ -59,6 +59,13 @@ class TypeDefaults(FieldDefaults):
     audit_due_days: Annotated[float, Field(gt=0)] | None = None
     hold_duplicates: bool | None = None
 
+    @field_validator("confidence_level", mode="before")
+    @classmethod
+    def _is_not_certainty(cls, level: Any) -> Any:
+        if level == 1:
+            raise ValueError("is 1, and no sample gives certainty. Write a level under 1, such as 0.99.")
+        return level
+
     @field_validator("confidence_level")
     @classmethod
     def _is_not_a_significance_level(cls, level: float | None) -> float | None:
@@ -79,6 +86,10 @@ class TypeSpec(TypeDefaults):
     @field_validator("fields", mode="before")
     @classmethod
     def _expand_bare_types(cls, fields: Any) -> Any:
+        for name, spec in fields.items() if isinstance(fields, dict) else ():
+            is_a_field = isinstance(spec, dict | FieldSpec) or spec in get_args(FieldType)
+            if name in cls.model_fields and name != "description" and not is_a_field:
+                raise ValueError(f"has '{name}', which is a setting. Move it above the fields' header.")
         return expand_bare_types(fields)
 
     @field_validator("order", mode="before")
@@ -148,6 +159,8 @@ class Policy(TypeDefaults):
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
+        if str(path) == "-":
+            raise PolicyError("-: a policy cannot come from a pipe. Give a file.")
         try:
             text = Path(path).read_text(encoding="utf-8-sig")
             return cls.model_validate(tomllib.loads(text))

@@ -13,7 +13,7 @@ def describe_problems(error: ValidationError) -> str:
 
 
 def _describe(details: ErrorDetails) -> str:
-    key = ".".join(str(part) for part in details["loc"])
+    key = ".".join(str(part) for part in details["loc"] if part != "[key]")
     message = details["msg"].removeprefix("Value error, ").rstrip(".")
     if details["type"] == "missing":
         message = "is missing. Add it"
@@ -28,5 +28,7 @@ def _describe(details: ErrorDetails) -> str:
     else:
         message = message.replace("Input should", "should")
     if message.startswith(("is ", "should ", "has ")):
-        return f"{key or 'the record'} {message}."
-    return (f"{key}: {message}" if key else message) + ("" if message.endswith("?") else ".")
+        message = f"{key or 'the record'} {message}"
+    elif key:
+        message = f"{key}: {message}"
+    return message if message.endswith("?") else f"{message}."

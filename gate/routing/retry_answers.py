@@ -4,13 +4,13 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
-import orjson
 from pydantic import BaseModel
 
 from gate.errors import InputError
 from gate.model.extraction import Extraction, Source
 from gate.model.nesting import flat_fields
 from gate.model.plain import plain, plain_text
+from gate.model.strict_json import parse_json
 from gate.routing.retry_feedback import MALFORMED_ANSWER
 
 Answer = Extraction | BaseModel | Mapping[str, Any] | str
@@ -68,9 +68,11 @@ def _record(answer: object) -> dict[str, Any]:
         answer = answer.model_dump() if "fields" in type(answer).model_fields else flat_fields(answer)
     elif isinstance(answer, str | bytes):
         try:
-            parsed = orjson.loads(answer)
-        except orjson.JSONDecodeError as error:
-            raise InputError(f"it is not valid JSON ({error})") from error
+            parsed = parse_json(answer if isinstance(answer, str) else answer.decode())
+        except UnicodeDecodeError:
+            raise InputError("it is not UTF-8 text") from None
+        except InputError as error:
+            raise InputError(f"it {error}") from error
         if isinstance(parsed, dict) and "fields" in parsed:
             # A model's own text may ask for review, but not supply the source that it is checked against.
             return {key: parsed[key] for key in ("fields", "review_requested") if key in parsed}

@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from gate.checks.inspection import Inspection, Inspector
+from gate.errors import InputError
 from gate.model.calibration import Calibration
 from gate.model.decision import Decision, Route
 from gate.model.extraction import Extraction
@@ -47,9 +48,12 @@ class Gate(Decider):
     ) -> Decision:
         """Send one document to auto-accept, retry or review.
 
-        `previous` holds the decisions on this document's earlier attempts.
+        `previous` holds the decisions on this document's earlier attempts, and `suspended` the
+        cells that may not clear, each a `gate.model.stratum.CellKey`.
         A malformed record raises `InputError`. Any fault after that ends in review, with a reason.
         """
+        if suspended and not isinstance(next(iter(suspended)), tuple):
+            raise InputError("suspended holds cells, not names: CellKey(decision.stratum.key, field, blank).")
         extraction = numbered_after(Extraction.parse(extraction), previous)
         earlier = [decision for decision in previous if decision.attempt < extraction.attempt]
         stratum = self.policy.stratum_of(extraction)

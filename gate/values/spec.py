@@ -7,13 +7,22 @@ from decimal import Decimal
 from functools import cached_property
 from typing import Annotated, Any, Literal, Self, TypeVar
 
-from pydantic import AfterValidator, Field, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    Field,
+    ValidationError,
+    ValidatorFunctionWrapHandler,
+    WrapValidator,
+    field_validator,
+    model_validator,
+)
 
 from gate.values.record import Settings
 
 FieldType = Literal["text", "number", "currency", "date", "boolean", "enum", "table"]
 DateOrder = Literal["DMY", "MDY", "YMD"]
 Derived = TypeVar("Derived")
+_SMALLEST_SHARE = 1e-12
 
 
 def _share_hint(share: float) -> str:
@@ -23,6 +32,8 @@ def _share_hint(share: float) -> str:
 def _open_share(share: float) -> float:
     if not 0 < share < 1:
         raise ValueError(f"is {share:g}, but it must lie between 0 and 1.{_share_hint(share)}")
+    if share < _SMALLEST_SHARE:
+        raise ValueError(f"is {share:g}, which no number of labels can certify. Raise it.")
     return share
 
 
@@ -49,10 +60,17 @@ def _locale(name: str) -> str:
         raise ValueError(f"'{name}' is not a locale. Write one such as 'en_US' or 'de_DE'.") from None
 
 
+def _limit(given: Any, validate: ValidatorFunctionWrapHandler) -> Any:
+    try:
+        return validate(given)
+    except ValidationError:
+        raise ValueError(f"is {given!r:.40}. Write a plain number or a date: 1000, or 2026-01-31.") from None
+
+
 OpenShare = Annotated[float, AfterValidator(_open_share)]
 Share = Annotated[float, AfterValidator(_share)]
 Regex = Annotated[str, AfterValidator(_regex)]
-Limit = Annotated[Decimal | date, Field(union_mode="left_to_right")]
+Limit = Annotated[Decimal | date, Field(union_mode="left_to_right"), WrapValidator(_limit)]
 
 
 class _Cache(dict[object, Any]):

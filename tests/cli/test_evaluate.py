@@ -146,3 +146,18 @@ def test_check_warns_of_closed_enums_idle_rules_and_ambiguous_values(gate):
         [{"id": day, "fields": {"day": day, "terms": "net"}} for day in ("3/4/2026", "25/4/2026")],
     )
     assert 'point to date_order = "DMY"' in gate("check", "policy.toml", "--labels", "labels.jsonl").out
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (("evaluate", "-", "--labels", "-", "--policy", "policy.toml"), "only once"),
+        (("check", "-"), "cannot come from a pipe"),
+        (("schema", "-"), "cannot come from a pipe"),
+        (("check", "policy.toml", "--labels", "labels.jsonl", "--type", "invoce"), "Did you mean 'invoice'?"),
+        ((*SAMPLE, "--json", "--seed", 10**30), "--seed"),
+    ],
+)
+def test_an_argument_that_cannot_work_is_named(gate, arguments, cause):
+    outcome = gate(*arguments)
+    assert (outcome.code, cause in outcome.err) == (2, True)

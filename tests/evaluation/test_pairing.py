@@ -47,3 +47,8 @@ def test_line_order_changes_nothing():
     first = pair(POLICY, answers, labels)
     assert first.pairs
     assert pair(POLICY, answers[::-1], labels[::-1]) == first
+
+
+def test_a_label_of_a_type_that_the_policy_lacks_is_reported():
+    (notice,) = pair(POLICY, [answer("a", ACME)], [label("a", ACME, type="quote")]).notices
+    assert (notice.code, notice.examples) == ("unknown_label_type", ("a 'quote'",))

@@ -186,3 +186,18 @@ def test_written_text_is_never_a_formula_and_reads_back(tmp_path, name):
             path.read_text("utf-8-sig").splitlines(), delimiter="," if name == "out.csv" else "\t"
         )
         assert [row[1] for row in rows if row[1][0] in "=+-@"] == ["-5.00"]
+
+
+@pytest.mark.parametrize(
+    ("number", "number_format", "expected"),
+    [
+        (21340001, r"00000\-0000", "02134-0001"),
+        (42, '"INV-"0000', "INV-0042"),
+        (123456, "00-00", "1234-56"),
+        (1500, "#,##0.00", 1500),
+        (1500, '0" of 100"', 1500),
+    ],
+)
+def test_a_number_formatted_as_a_code_is_read_as_it_is_shown(read, number, number_format, expected):
+    book = workbook(["id", "vendor"], ["a", number], B2=number_format)
+    assert read(book, "in.xlsx")[0] == {"a": {"vendor": expected}}

@@ -95,3 +95,8 @@ def test_routing_and_help_load_no_heavy_library():
         subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout
         == "\n"
     )
+
+
+def test_source_text_outside_pages_is_refused_and_not_left_unread():
+    with pytest.raises(InputError, match="pages"):
+        Extraction.parse({"id": "a", "type": "doc", "fields": {}, "source": {"text": "Total 5.00"}})

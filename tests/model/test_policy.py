@@ -37,6 +37,11 @@ def of_type(setting):
         ("confidence_level = 0.05" + FIELDS, "confidence_level", "Did you mean 0.95?"),
         ('checks = ["my.check"]' + FIELDS, "checks", "module:function"),
         ('name = "x"', "types", "Add it"),
+        ("confidence_level = 1" + FIELDS, "confidence_level", "such as 0.99"),
+        ("max_field_error = 1e-20" + FIELDS, "max_field_error", "Raise it"),
+        (FIELDS + 'locale = "de_DE"', "locale", "above the fields' header"),
+        (FIELDS + "max_field_error = 0.01", "max_field_error", "above the fields' header"),
+        (field('type = "number", minimum = "1,000"'), "x.minimum is '1,000'", "a plain number or a date"),
         ("name = “x”", "line 1", "LEFT DOUBLE QUOTATION MARK"),
         ('# é\nname\xa0= "x"', "line 2", "NO-BREAK SPACE"),
         (FIELDS + 'review_requested = "boolean"', "review_requested", "Remove it"),
@@ -108,3 +113,7 @@ def test_the_nearest_setting_wins_and_checks_add_up(load):
 def test_a_policy_survives_being_stored_as_json(load):
     policy = load(field('type = "date", minimum = 2020-01-01') + '\ny = { type = "number", maximum = 0.1 }')
     assert Policy.model_validate_json(policy.model_dump_json()).document_types == policy.document_types
+
+
+def test_a_field_may_have_the_name_of_a_setting(load):
+    assert load(FIELDS + 'locale = "text"').types["doc"].fields["locale"].type == "text"

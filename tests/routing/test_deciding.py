@@ -4,7 +4,7 @@ from decimal import Decimal
 import pytest
 
 from gate import Decision, Extraction, Gate, Label, Policy, calibrate
-from gate.errors import CalibrationError
+from gate.errors import CalibrationError, InputError
 from gate.routing import scoring
 from tests.builders import bill, bill_policy, bills
 
@@ -176,3 +176,8 @@ def test_a_table_with_a_cell_that_is_not_in_the_text_is_held():
     held = router.decide(order(201, True)[0])
     assert held.route == "review"
     assert "not found in the text" in held.explain()
+
+
+def test_a_suspension_given_as_a_bare_name_is_refused_and_not_ignored(router):
+    with pytest.raises(InputError, match="CellKey"):
+        router.decide(bill(1001)[0], suspended={"vendor"})

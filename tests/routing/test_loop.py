@@ -124,3 +124,17 @@ def test_a_retried_document_clears_only_on_labelled_retries(attempts_labelled, r
     labels = [Label(id=extraction.id, fields=RIGHT) for extraction in extractions]
     gate = Gate(POLICY, calibrate(POLICY, extractions, labels))
     assert routes(gate.run(Extractor(WRONG, RIGHT), extractions[-1].source, **NAMES)) == ["retry", route]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [('{"issued": "2026-06-13", "issued": "2026-06-12"}', "'issued' twice"), (b"\xff", "not UTF-8")],
+)
+def test_json_text_that_has_no_one_reading_is_retried(text, cause):
+    first = GATE.run(Extractor(text, RIGHT), SOURCE, **NAMES).attempts[0].decision
+    assert (first.route, cause in first.feedback) == ("retry", True)
+
+
+def test_a_long_number_in_json_text_keeps_its_digits():
+    run = GATE.run(Extractor('{"issued": "2026-06-12", "ref": 123456789012345678901234}'), SOURCE, **NAMES)
+    assert run.extraction.fields["ref"].value == "123456789012345678901234"

@@ -60,6 +60,7 @@ class NumberScanner:
             rf"|(?![- {initials}eE{_FRACTIONS}]|{_LETTER}++0))())?"
         )
         self._values = lru_cache(maxsize=8192)(self._read_numeral)
+        self._scaled_values = lru_cache(maxsize=1024)(self._read_scaled)
 
     def scan(self, page: str, page_number: int) -> list[Candidate]:
         """Return the numbers of an evened page, in order."""
@@ -127,9 +128,12 @@ class NumberScanner:
             if not any(character in CURRENCY_SYMBOLS for character in beside):
                 return None
             printed = "$" + printed
-        reading = self._reader.read(clean(printed))
-        values = tuple(value for value in reading.options or [reading.value] if isinstance(value, Decimal))
+        values = self._scaled_values(printed)
         return (magnitude.end(), values) if values else None
+
+    def _read_scaled(self, printed: str) -> tuple[Decimal, ...]:
+        reading = self._reader.read(clean(printed))
+        return tuple(value for value in reading.options or [reading.value] if isinstance(value, Decimal))
 
     def _amounts_in_run(self, run: str, start: int) -> Iterator[tuple[int, int, Decimal]]:
         """Find the amounts in "10.00-15.00" or "2:15.00", and none in a date, time or phone number."""

@@ -7,6 +7,7 @@ import typer
 
 from gate.cli.common import SOME_REFUSED, AsJson, say, say_json
 from gate.cli.inputs import Refusals, TypeName
+from gate.errors import InputError
 
 app = typer.Typer()
 
@@ -24,8 +25,11 @@ def check(
     from gate.evaluation.lint import lint_labels, lint_policy
     from gate.formats.reading import read_labels
     from gate.model.policy import Policy
+    from gate.values.record import suggestion
 
     rules, refusals = Policy.load(policy), Refusals()
+    if type is not None and type not in rules.types:
+        raise InputError(f"--type: the policy has no type '{type}'. {suggestion(type, rules.types)}")
     findings = lint_policy(rules)
     if labels:
         read = read_labels(labels, policy=rules, on_error=refusals)

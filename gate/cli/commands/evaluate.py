@@ -74,6 +74,10 @@ def evaluate(
     from gate.formats.reading import read_extractions, read_labels
     from gate.model.policy import Policy
 
+    if [*extractions, labels].count(Path("-")) > 1:
+        raise InputError(
+            "Standard input can be read only once. Give - for one input, and files for the rest."
+        )
     keep_apart(inputs=[*extractions, labels, policy, sources], outputs=[out, errors, report])
     rules, refusals = Policy.load(policy), Refusals()
     run = engine.evaluate(

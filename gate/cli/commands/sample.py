@@ -27,7 +27,7 @@ def sample(
         int | None,
         typer.Option(min=1, metavar="N", help="Documents a stratum. By default, set by its tightest budget."),
     ] = None,
-    seed: Annotated[int, typer.Option(help="The same seed gives the same draw.")] = 0,
+    seed: Annotated[int, typer.Option(min=0, max=2**63 - 1, help="The same seed gives the same draw.")] = 0,
     format: FormatName = None,
     type: TypeName = None,
     extractor: ExtractorName = None,

@@ -25,7 +25,7 @@ def schema(
     from gate.extractors.schema import output_schema
     from gate.model.policy import Policy
 
-    if out.resolve() == policy.resolve():
+    if str(out) != "-" and out.resolve() == policy.resolve():
         raise InputError(f"--out would overwrite {policy}, which this command reads. Name another file.")
     content = orjson.dumps(output_schema(Policy.load(policy), type_name), option=orjson.OPT_INDENT_2)
     with output(out) as file:

@@ -28,7 +28,7 @@ from gate.formats.sheets.grid import (
 _MOST_UNPACKED_BYTES = 2**30
 _DIGITS_KEPT_BY_EXCEL = 15
 _LITERALS = re.compile(r'"[^"]*"|\\.|[_*].|\[[^\]]*\]')
-_PADDED = re.compile("00+")
+_PART_OF_A_CODE = re.compile(r'(0)|"([^"]*)"|\\(.)|([- ()])')
 _WIDEST_COLUMN = 50
 _ROWS_MEASURED = 100
 _MOST_ROWS_IN_EXCEL = 2**20
@@ -116,8 +116,21 @@ def _value(cell: Any) -> Cell:
         return Percentage(value)
     if not abs(value) < 10**_DIGITS_KEPT_BY_EXCEL or value != int(value):
         return float(value)
-    # A number shown as 00017 is an identifier.
-    return f"{int(value):0{len(number_format)}}" if _PADDED.fullmatch(number_format) else int(value)
+    return _as_code(int(value), number_format) or int(value)
+
+
+def _as_code(number: int, number_format: str) -> str | None:
+    """A number shown as 00017, 02134-0001 or INV-0042 is an identifier, and is read as it is shown."""
+    if number < 0 or "00" not in number_format or _PART_OF_A_CODE.sub("", number_format):
+        return None
+    parts = _PART_OF_A_CODE.findall(number_format)
+    places = sum(bool(zero) for zero, *_ in parts)
+    if places < 2:
+        return None
+    digits = f"{number:0{places}}"
+    # Digits that have no place of their own all go in the first.
+    filling = iter([digits[: 1 - places], *digits[1 - places :]])
+    return "".join(next(filling) if zero else "".join(literals) for zero, *literals in parts)
 
 
 def write_workbook(stream: BinaryIO, rows: Iterator[Sequence[Cell]], note: str | None) -> None:

@@ -10,11 +10,11 @@ from itertools import accumulate
 from typing import Any, NamedTuple
 
 from gate.errors import InputError
-from gate.formats.raw import RawRecord
 from gate.formats.vendors.findings import lowest
 from gate.formats.vendors.heading import Heading
 from gate.model.extraction import Extraction
 from gate.model.nesting import flat_fields
+from gate.model.strict_json import parse_json
 from gate.routing.retry_feedback import MALFORMED_ANSWER
 
 _FENCED = re.compile(r"```(?:json)?\n(.*)```", re.DOTALL)
@@ -69,7 +69,7 @@ def _fields(answer: Answer, heading: Heading) -> dict[str, Any]:
     if not content.lstrip().startswith(b"{"):
         raise InputError("it is not a JSON object with the fields as keys")
     try:
-        data = RawRecord("", 1, content).decode()
+        data = parse_json(content.decode())
         if answer.pieces:
             _annotate(data, content, answer.pieces)
         known = heading.document_type.fields if heading.document_type else {}
