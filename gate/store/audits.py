@@ -18,6 +18,9 @@ from gate.store.tallies import stratum_keys
 
 WHOLE_DOCUMENT = ""
 """In place of a field: the document is `cleared` when auto-accepted, and `wrong` when any gated value is."""
+_COUNT_VERDICTS = sa.select(sa.func.count()).where(
+    verdicts.c.cell_id == sa.bindparam("cell"), verdicts.c.decision_seq > sa.bindparam("after")
+)
 
 
 class Finding(NamedTuple):
@@ -93,8 +96,7 @@ def cleared_and_unfinished(connection: sa.Connection, cell: CellKey, first: int,
 
 
 def count_verdicts(connection: sa.Connection, cell: CellKey, after: int) -> int:
-    where = (verdicts.c.cell_id == _cell_id(cell), verdicts.c.decision_seq > after)
-    return connection.execute(sa.select(sa.func.count()).where(*where)).scalar_one()
+    return connection.execute(_COUNT_VERDICTS, {"cell": _cell_id(cell), "after": after}).scalar_one()
 
 
 def audit_counts(

@@ -1,7 +1,7 @@
 """What is waiting, and since when."""
 
 from datetime import datetime
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import sqlalchemy as sa
 
@@ -16,23 +16,22 @@ class Waiting(NamedTuple):
 
 def waiting_for_review(connection: sa.Connection) -> dict[str, Waiting]:
     """By stratum key. An index answers this without a look at the queue's rows."""
-    query = _waiting(queue, queue.c.for_review, queue.c.stratum_id)
-    rows, keys = connection.execute(query).all(), stratum_keys(connection)
-    return {keys[row.stratum_id]: Waiting(row.documents, row.decided_at) for row in rows}
+    waiting = {}
+    for stratum, key in stratum_keys(connection).items():
+        found = _waiting(connection, queue, queue.c.stratum_id == stratum, queue.c.for_review == sa.true())
+        if found.since:
+            waiting[key] = found
+    return waiting
 
 
 def waiting_for_retry(connection: sa.Connection) -> Waiting:
-    row = connection.execute(_waiting(open_retries, sa.true())).first()
-    return Waiting(row.documents, row.decided_at) if row else Waiting()
+    return _waiting(connection, open_retries)
 
 
-def _waiting(table: sa.Table, where: sa.ColumnElement[bool], *group: sa.ColumnElement[str]) -> sa.Select[Any]:
-    counted = (
-        sa.select(
-            *group, sa.func.count().label("documents"), sa.func.min(table.c.decision_seq).label("first")
-        )
-        .where(where)
-        .group_by(*group)
-        .subquery()
-    )
-    return sa.select(counted, decisions.c.decided_at).join(decisions, decisions.c.seq == counted.c.first)
+def _waiting(connection: sa.Connection, table: sa.Table, *where: sa.ColumnElement[bool]) -> Waiting:
+    count = sa.select(sa.func.count()).select_from(table).where(*where).scalar_subquery()
+    oldest = sa.select(sa.func.min(table.c.decision_seq)).where(*where).scalar_subquery()
+    row = connection.execute(
+        sa.select(count, decisions.c.decided_at).where(decisions.c.seq == oldest)
+    ).first()
+    return Waiting._make(row) if row else Waiting()

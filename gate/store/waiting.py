@@ -49,7 +49,9 @@ def matching(wanted: QueueFilter) -> list[sa.ColumnElement[bool]]:
     if wanted.stratum:
         where.append(queue.c.stratum_id == stratum_id(storable(wanted.stratum)))
     if wanted.reason:
-        where += [queue.c.codes.contains(f" {storable(wanted.reason)} ", autoescape=True), ~queue.c.for_audit]
+        where.append(queue.c.codes.contains(f" {storable(wanted.reason)} ", autoescape=True))
+        # Not "= false", which would lead SQLite through an index that holds nearly every row.
+        where.append(queue.c.for_audit.is_not(True))
     if wanted.audits_only:
         where.append(queue.c.for_audit)
     return where
@@ -73,10 +75,11 @@ def held_by_others(connection: sa.Connection, name: str) -> dict[str, str]:
 def open_to(connection: sa.Connection, name: str, but: Collection[str]) -> list[sa.ColumnElement[bool]]:
     """What this person may take: nobody else holds it, and it is no blind audit whose values they saw."""
     # Both lists are short. As subqueries, PostgreSQL would price them for every row and pause to compile.
-    seen = sa.select(reveals.c.decision_seq).join(queue, queue.c.decision_seq == reveals.c.decision_seq)
+    still_blind = sa.select(_BLIND).where(queue.c.decision_seq == reveals.c.decision_seq).scalar_subquery()
+    seen = sa.select(reveals.c.decision_seq).where(reveals.c.name == name, still_blind)
     return [
         decisions.c.document_id.not_in(list(held_by_others(connection, name))),
-        queue.c.decision_seq.not_in(connection.scalars(seen.where(reveals.c.name == name, _BLIND)).all()),
+        queue.c.decision_seq.not_in(connection.scalars(seen).all()),
         decisions.c.decision_id.not_in([storable(skipped) for skipped in but]),
     ]
 
