@@ -12,7 +12,7 @@ from gate.formats.raw import RawRecord, Refusal
 from gate.formats.reading import ExtractionReader
 from gate.model.extraction import Extraction
 from gate.service.drafting import Drafter
-from gate.service.processes import Crew, result_of
+from gate.service.processes import Crew
 from gate.service.recorder import Recorder
 from gate.store.entries import Entry
 
@@ -22,6 +22,7 @@ BATCH_SECONDS = 1.0
 _RUN_RECORDS = 25
 _CHUNK_RECORDS = 100
 _CHUNK_BYTES = 2**19
+_CHUNKS_A_BATCH = BATCH_RECORDS // _CHUNK_RECORDS
 
 Given = TypeVar("Given")
 Made = TypeVar("Made")
@@ -41,7 +42,7 @@ class Pipeline:
     def __init__(self, recorder: Recorder, reader: ExtractionReader, jobs: int = 1) -> None:
         self._recorder = recorder
         self.reader = reader
-        self._jobs = jobs
+        self.jobs = jobs
         self._crew: Crew[list[RawRecord], list[Drafted]] | None = None
         self._crew_has: tuple[Drafter, ExtractionReader] | None = None
         if jobs > 1:
@@ -57,7 +58,7 @@ class Pipeline:
     def batches(self, records: Iterable[RawRecord | Pause]) -> Iterator[Batch]:
         drafted = (
             _draft(lambda: self._recorder.drafter, self.reader, records)
-            if self._jobs == 1
+            if self.jobs == 1
             else self._draft_in_crew(records)
         )
         batch, size, due = Batch([], []), 0, time.monotonic() + BATCH_SECONDS
@@ -86,9 +87,9 @@ class Pipeline:
                 if len(chunk) < chunk_records and chunk_bytes < _CHUNK_BYTES:
                     continue
             # Enough work is kept waiting for the crew to stay busy during a commit.
-            kept = 4 * self._jobs if record and self._crew_is_current() else 0
+            kept = _CHUNKS_A_BATCH + 2 * self.jobs if record and self._crew_is_current() else 0
             while len(waiting) > kept:
-                drafted = result_of(waiting.popleft())
+                drafted = waiting.popleft().result()
                 fitting = _CHUNK_BYTES * len(drafted) // (1 + sum(map(_size, drafted)))
                 chunk_records = max(1, min(_CHUNK_RECORDS, fitting))
                 yield from drafted
@@ -97,7 +98,7 @@ class Pipeline:
                 waiting.append(self._current_crew().submit(chunk))
                 chunk, chunk_bytes = [], 0
             if not record:
-                yield from result_of(waiting.pop()) if waiting else ()
+                yield from waiting.pop().result() if waiting else ()
                 yield None
 
     def _current_crew(self) -> Crew[list[RawRecord], list[Drafted]]:
@@ -105,7 +106,7 @@ class Pipeline:
             if self._crew:
                 self._crew.close()
             self._crew_has = (self._recorder.drafter, self.reader)
-            self._crew = Crew(partial(_draft_chunk, *self._crew_has), self._jobs)
+            self._crew = Crew(partial(_draft_chunk, *self._crew_has), self.jobs)
         return self._crew
 
     def _crew_is_current(self) -> bool:

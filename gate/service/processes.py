@@ -5,16 +5,16 @@ import os
 import signal
 import threading
 from collections.abc import Callable
-from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from itertools import cycle
+from multiprocessing.connection import Connection
 from typing import Any, Generic, TypeVar
 
 from gate.errors import GateError
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
-
-_work: Callable[[Any], Any]
-"""In a child process: the function that it was started with."""
 
 
 class CrewError(GateError):
@@ -23,44 +23,72 @@ class CrewError(GateError):
 
 
 class Crew(Generic[Task, Result]):
-    """Child processes that each hold one function, so that it is not sent again with every task."""
+    """Child processes that each hold one function, so that it is not sent again with every task.
+
+    Each has a pipe of its own. In `ProcessPoolExecutor` they share one, and the parent waits for ever when a
+    child is killed in the middle of an answer.
+    """
 
     def __init__(self, work: Callable[[Task], Result], size: int) -> None:
-        self._pool = ProcessPoolExecutor(size, initializer=_start_child, initargs=(work,))
         # The children start now, before the caller opens files or starts threads that they would inherit.
-        self._pool.submit(int).result()
+        self._children = [_Child(work) for _ in range(size)]
+        self._turns = cycle(self._children)
 
     def submit(self, task: Task) -> Future[Result]:
-        try:
-            return self._pool.submit(_run, task)
-        except BrokenExecutor as error:
-            raise CrewError from error
+        """The result raises what the function raised, or `CrewError`."""
+        return next(self._turns).submit(task)
 
     def close(self) -> None:
-        self._pool.shutdown(cancel_futures=True)
+        for child in self._children:
+            child.close()
 
 
-def result_of(submitted: Future[Result]) -> Result:
-    try:
-        return submitted.result()
-    except BrokenExecutor as error:
-        raise CrewError from error
+class _Child:
+    def __init__(self, work: Callable[[Any], Any]) -> None:
+        self._pipe, far_end = multiprocessing.Pipe()
+        self._process = multiprocessing.Process(target=_serve, args=(work, far_end))
+        self._process.start()
+        far_end.close()
+        self._sender, self._receiver = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
+
+    def submit(self, task: object) -> Future[Any]:
+        return self._receiver.submit(self._receive, self._sender.submit(self._pipe.send, task))
+
+    def close(self) -> None:
+        self._process.kill()
+        self._process.join()
+        self._receiver.shutdown(cancel_futures=True)
+        self._sender.shutdown(cancel_futures=True)
+        self._pipe.close()
+
+    def _receive(self, sent: Future[None]) -> Any:
+        try:
+            sent.result()
+            answer = self._pipe.recv()
+        except (EOFError, OSError) as error:
+            raise CrewError from error
+        if isinstance(answer, Exception):
+            raise answer
+        return answer
 
 
-def _start_child(work: Callable[[Any], Any]) -> None:
-    global _work
-    _work = work
-    # Ctrl-C goes to the whole process group. The parent alone decides when to stop.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+def _serve(work: Callable[[Any], Any], pipe: "Connection[Any, Any]") -> None:
+    # Ctrl-C and a service manager signal every process. The parent alone decides when to stop.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.SIG_IGN)
     threading.Thread(target=_end_with_parent, daemon=True).start()
+    # The pipe closes only when the parent has died.
+    with suppress(EOFError, OSError):
+        while True:
+            task = pipe.recv()
+            try:
+                answer = work(task)
+            except Exception as error:
+                answer = error
+            pipe.send(answer)
 
 
 def _end_with_parent() -> None:
     if parent := multiprocessing.parent_process():
         parent.join()
         os._exit(1)
-
-
-def _run(task: Any) -> Any:
-    return _work(task)

@@ -14,7 +14,6 @@ from gate.errors import InputError
 from gate.formats.raw import FilePath, RawRecord, Refusal
 from gate.service.events import event
 from gate.service.pipeline import Batch, Pipeline
-from gate.service.processes import CrewError
 from gate.service.recorder import Recorder
 from gate.store.errors import StoreError
 from gate.store.settings import read_counter, set_counter
@@ -24,7 +23,9 @@ from gate.worker.patience import Patience, pause
 
 POLL_SECONDS = 0.2
 _GROUP_FILES = 200
-_GROUP_BYTES = 2**21
+_GROUP_BYTES_A_JOB = 2**22
+"""The cores are idle during a group's last commit, so a group grows with their number."""
+_LARGE_BYTES = 2**21
 _BYTES_KEPT_OF_A_FILE = 2**16
 
 
@@ -61,17 +62,18 @@ class FolderWorker:
     def _sweep(self) -> bool:
         """Small files share a commit. A large one goes alone, and is bookmarked as it goes."""
         group: list[Claim] = []
-        worked = False
+        worked, room = False, 0
         for claim in self._inbox.claims():
             worked = True
-            large = claim.size >= _GROUP_BYTES
-            if large or len(group) >= _GROUP_FILES or sum(held.size for held in group) >= _GROUP_BYTES:
+            large = claim.size >= _LARGE_BYTES
+            if large or len(group) >= _GROUP_FILES or room <= 0:
                 self._route(group)
-                group = []
+                group, room = [], _GROUP_BYTES_A_JOB * self._pipeline.jobs
             if large:
                 self._route([claim], bookmarked=True)
             else:
                 group.append(claim)
+                room -= claim.size
             if self._stopping():
                 break
         self._route(group)
@@ -81,10 +83,6 @@ class FolderWorker:
         try:
             if group and not self._stopping():
                 self._route_claimed(group, self._bookmark(group[0]) if bookmarked else None)
-        except CrewError:
-            # A service manager sends SIGTERM to the children too.
-            if not self._stopping():
-                raise
         finally:
             for claim in group:
                 claim.release()

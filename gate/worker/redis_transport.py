@@ -28,7 +28,11 @@ end
 """
 
 
-class Channel(redis.Channel):  # type: ignore[misc]
+# Kombu's classes carry no types.
+_kombu: Any = redis
+
+
+class Channel(_kombu.Channel):  # type: ignore[misc]
     _never_acknowledged: frozenset[str] = frozenset()
     _idle = False
     _waiting = False
@@ -73,5 +77,5 @@ class Channel(redis.Channel):  # type: ignore[misc]
         return delivered
 
 
-class Transport(redis.Transport):  # type: ignore[misc]
+class Transport(_kombu.Transport):  # type: ignore[misc]
     Channel = Channel

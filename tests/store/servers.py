@@ -115,6 +115,10 @@ class Postgres(Server):
             connection.execute(f"CREATE DATABASE {name}")
         return f"postgresql://gate@127.0.0.1:{self.port}/{name}"
 
+    def drop_database(self, url):
+        with self._connect() as connection:
+            connection.execute(f"DROP DATABASE {url.rpartition('/')[2]} WITH (FORCE)")
+
     def _connect(self):
         import psycopg
 
@@ -171,4 +175,9 @@ def shared_postgres():
 @pytest.fixture(params=["sqlite", "postgresql"])
 def url(request, tmp_path):
     """An empty database of each kind. Import this fixture in a conftest.py to use it."""
-    return f"sqlite:///{tmp_path}/gate.db" if request.param == "sqlite" else shared_postgres().new_database()
+    if request.param == "sqlite":
+        yield f"sqlite:///{tmp_path}/gate.db"
+    else:
+        yield (made := shared_postgres().new_database())
+        # Removing them all at exit takes longer than xdist waits.
+        shared_postgres().drop_database(made)

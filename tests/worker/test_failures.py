@@ -104,18 +104,27 @@ def test_four_workers_on_one_inbox_decide_each_document_once(url, inbox, worker,
 
 @pytest.mark.parametrize("jobs", [1, 2])
 def test_sigterm_finishes_the_batch_and_a_restart_goes_on_from_there(inbox, launch, tmp_path, jobs):
-    records, url = padded(invoices(3100)), tmp_path / "gate.db"
+    records, url = padded(invoices(3700)), tmp_path / "gate.db"
     write_lines(inbox / "large.jsonl", records)
     write_gate(tmp_path, checks=["tests.worker.checks:signal_at_one_document"])
     command = [*GATE, "worker", inbox, "--policy=policy.toml", "--settle=0", "--db", url]
-    assert launch([*command, "--jobs", jobs], {"SIGNAL_AT": "SIGTERM inv-2050"}).wait(120) == 0
+    assert launch([*command, "--jobs", jobs], {"SIGNAL_AT": "SIGTERM inv-2650"}).wait(120) == 0
     with Store(url) as store:
         first = decided(store)
-    # The signal ends the children at once, so with two jobs their work in hand is left for the restart.
-    assert (2050 if jobs == 1 else 0) < first < len(records)
+    # Two jobs decide ahead of the batch that is being committed.
+    assert (2650 if jobs == 1 else 0) < first < len(records)
     line = json.loads(launch([*command, "--once", "--json"], stdout=subprocess.PIPE).communicate()[0])
     assert (line["decided"], line["already_stored"]) == (len(records) - first, 0)
     assert_each_decided_once(url, records)
+
+
+def test_a_killed_child_stops_the_worker_with_a_reason_and_leaves_the_file(inbox, launch, tmp_path):
+    write_lines(inbox / "a.jsonl", invoices(50))
+    write_gate(tmp_path, checks=["tests.worker.checks:signal_at_one_document"])
+    command = [*GATE, "worker", inbox, "--policy=policy.toml", "--settle=0", "--db=gate.db", "--jobs=2"]
+    assert launch(command, {"SIGNAL_AT": "SIGKILL inv-30"}).wait(120) == 2
+    assert "A child process was killed" in (tmp_path / "log").read_text()
+    assert not is_empty(inbox)
 
 
 def test_a_crash_of_postgresql_is_waited_out(inbox, worker, launch, tmp_path):
