@@ -9,6 +9,7 @@ from calibration.bounds import Floats, Mask, errors_allowed, labels_needed, lowe
 from calibration.plan import Plan
 
 _GOOD_CHANCE, _EVEN_CHANCE = 0.8, 0.5
+_MOST_FOR_A_GOOD_CHANCE = 3
 _MUCH_MORE = 0.1
 _GROWTH = np.geomspace(1.1, 100, 48)
 _SHARES = np.linspace(0.05, 1, 20)
@@ -51,10 +52,14 @@ def plan_labels(
         betainc(likely_errors + 0.5, np.maximum(room, 0) + 1, 1 / growths[:, None]) * (room >= 0) * wanted
     )
     enough_to_judge = len(scores) >= fewest
-    for least_chance in (_GOOD_CHANCE, _EVEN_CHANCE) if enough_to_judge and not cleared else (_GOOD_CHANCE,):
-        for growth, reached in zip(growths, chances >= least_chance, strict=True):
-            if reached.any():
-                return Plan(_round_up(labels * (growth - 1)), round(float(shares[reached].max()), 2))
+    best = chances.max(axis=1)
+    even, good = np.flatnonzero(best >= _EVEN_CHANCE), np.flatnonzero(best >= _GOOD_CHANCE)
+    if len(good) or (len(even) and enough_to_judge and not cleared):
+        # While the rate is in doubt, a good chance can cost a hundred times the labels of an even one.
+        affordable = np.searchsorted(growths, _MOST_FOR_A_GOOD_CHANCE * growths[even[0]], "right") - 1
+        step = min([affordable, *good[:1]])
+        reached = chances[step] >= min(best[step], _GOOD_CHANCE)
+        return Plan(_round_up(labels * (growths[step] - 1)), round(float(shares[reached].max()), 2))
     if cleared:
         return None
     counts = list(zip(errors.tolist(), sizes.tolist(), strict=True))

@@ -60,6 +60,10 @@ def test_one_error_in_a_few_labels_is_too_little_to_give_up():
     assert "at least" in plan(5, 1).describe()
 
 
+def test_one_early_error_does_not_put_the_next_calibration_out_of_reach():
+    assert 87 <= plan(149, 1).more_labels <= 2000
+
+
 def test_a_cell_that_clears_nearly_all_has_no_plan():
     assert plan(1000, 2, cleared=1.0) is None
 
