@@ -209,6 +209,12 @@ def test_the_change_is_not_taken_for_a_dropped_row():
     assert totals(["41.00", "17.50"], "60.00", text=text).cause.kind == "other_total"
 
 
+def test_a_subtotal_taken_for_the_total_is_named_though_the_total_comes_after_it():
+    text = "Rope 41.00\nChain 17.50\nSubtotal 58.50\nDiscount 5.00\nTax 3.10\nTotal 56.60"
+    cause = totals(["41.00", "17.50"], "58.50", text=text, discount="5.00", tax="3.10").cause
+    assert (cause.kind, cause.amount) == ("other_total", Decimal("56.60"))
+
+
 def test_the_callers_decimal_context_changes_nothing():
     lines = ["12345678901234567890123456789012.34", "0.05"]
     expected = totals(lines, lines[0])

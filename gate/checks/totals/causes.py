@@ -44,6 +44,8 @@ def likely_cause(
             return Cause(kind="other_total", field=amounts.stated.field, amount=amounts.stated.value - gap)
     if misreading:
         return misreading
+    if others and printed and amounts.stated.value == lines_total and printed.lines_with(lines_total - gap):
+        return Cause(kind="other_total", field=amounts.stated.field, amount=lines_total - gap)
     if surplus:
         return Cause(kind="extra_row", field=spec.table, row=surplus[-1].row, amount=surplus[-1].value)
     return dropped if falls_short and printed is None else None
