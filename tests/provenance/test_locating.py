@@ -208,3 +208,12 @@ def test_provenance_names_the_document_and_quotes_the_line():
     clipped = SourceIndex(source).provenance(Span(2, 500, 504)).quote
     assert set(clipped.split()) == {"word"}
     assert 100 < len(clipped) < 200
+
+
+@pytest.mark.parametrize("sign", ["\uffe5", "\uff04", "\uffe1", "₴", "GH₵", "zł ", "Mex$", "S/ ", "FCFA "])
+@pytest.mark.parametrize("form", ["-{}5.25", "({}5.25)"])
+def test_a_minus_or_bracket_reaches_across_a_currency_sign(sign, form):
+    money, printed = FieldSpec(type="currency"), form.format(sign)
+    source = Source(pages=[f"Refund: {printed}"])
+    assert locate(money, "-5.25", source).text == printed
+    assert locate(money, "5.25", source) is None

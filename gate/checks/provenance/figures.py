@@ -22,7 +22,7 @@ def _evened_character(character: str) -> str:
     if character in _SPECIAL:
         return _SPECIAL[character]
     ordinary = plain_character(character)
-    is_figure = len(ordinary) == 1 and (character.isdecimal() or ordinary in "-.,'/:()% ")
+    is_figure = len(ordinary) == 1 and (character.isdecimal() or ordinary in "-.,'/:()% $£¥₩")
     return ordinary if is_figure else character
 
 
@@ -30,7 +30,7 @@ _EVENED = CharacterTable(_evened_character)
 
 
 def evened(page: str) -> str:
-    """Write digits, and the marks that go with them, in ASCII."""
+    """Write digits, and the marks that go with them, in their ordinary forms."""
     if not page.isascii():
         for character in set(_without_ascii(page)):
             if (ordinary := _EVENED[ord(character)]) != character:

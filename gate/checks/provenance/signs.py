@@ -4,9 +4,9 @@ import re
 
 from gate.values.currencies import is_common_sign
 
-CURRENCY_SYMBOLS = "$€£¥￥₹₩₽₺₪฿₫₱₦"
+CURRENCY_SYMBOLS = "$€£¥₹₩₽₺₪฿₫₱₦₴₵₸₾₼₡₲৳"
 
-_CURRENCY = rf"(?:[A-Z]{{0,2}}[{CURRENCY_SYMBOLS}]|[A-Za-z]{{1,3}}\.?)"
+_CURRENCY = rf"(?:[A-Za-z]{{0,3}}[{CURRENCY_SYMBOLS}]|(?:S/|[^\W\d_]{{1,4}})\.?)"
 _UP_TO_A_DIGIT = rf"(?P<gap> ?)(?:(?P<currency>{_CURRENCY}) ?)?(?=[.,]?\d)"
 _OPENINGS = (re.compile(f"-{_UP_TO_A_DIGIT}"), re.compile(rf"\({_UP_TO_A_DIGIT}"))
 _CLOSING = re.compile(rf" ?(?:(?P<currency>{_CURRENCY})|%)? ?\)")
