@@ -66,7 +66,7 @@ def plan_labels(
     if enough_to_judge or all(lower_bound(*count, confidence) > budget for count in counts):
         return Plan(None)
     least_growth = min(labels_needed(budget, confidence, wrong) / size for wrong, size in counts)
-    return Plan(_round_up(labels * (least_growth - 1)))
+    return Plan(math.ceil(round(labels * (least_growth - 1), 6)))
 
 
 def _round_up(count: float) -> int:

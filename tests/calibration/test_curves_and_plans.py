@@ -64,6 +64,10 @@ def test_one_early_error_does_not_put_the_next_calibration_out_of_reach():
     assert 87 <= plan(149, 1).more_labels <= 2000
 
 
+def test_the_least_number_of_labels_is_not_rounded_up():
+    assert plan(3, 0).more_labels == 146
+
+
 def test_a_cell_that_clears_nearly_all_has_no_plan():
     assert plan(1000, 2, cleared=1.0) is None
 

@@ -215,6 +215,10 @@ def test_a_subtotal_taken_for_the_total_is_named_though_the_total_comes_after_it
     assert (cause.kind, cause.amount) == ("other_total", Decimal("56.60"))
 
 
+def test_an_extractors_own_sum_in_another_currency_is_no_match():
+    assert totals(["$40.00"], "$40.00", calculated_total="€40.00").status == "not_checkable"
+
+
 def test_the_callers_decimal_context_changes_nothing():
     lines = ["12345678901234567890123456789012.34", "0.05"]
     expected = totals(lines, lines[0])

@@ -79,6 +79,8 @@ def totals_reasons(spec: TotalsSpec, totals: Totals) -> Iterator[Reason]:
 
 def _add_up(spec: TotalsSpec, lines: list[Amount], amounts: Amounts, supplied: Amount | None) -> Totals:
     lines_agree = supplied_agrees = None
+    if supplied:
+        require_like_amounts([supplied], amounts)
     if lines:
         require_like_amounts(lines, amounts)
         working = _work_out(spec, sum([line.value for line in lines], ZERO), amounts)
@@ -91,7 +93,6 @@ def _add_up(spec: TotalsSpec, lines: list[Amount], amounts: Amounts, supplied: A
         if amounts.subtotal:
             lines_agree = _is_subtotal(spec, working, amounts, amounts.subtotal.value)
     elif supplied:
-        require_like_amounts([supplied], amounts)
         working = _work_out(spec, supplied.value, amounts)
         if not working.matches and _reaches(spec, supplied.value, amounts.stated.value):
             working = _Working(supplied.value, [], ZERO, False, supplied.value, True)
