@@ -17,6 +17,8 @@ lint: .venv/installed-dev
 
 bench: .venv/installed-dev .venv-peers/installed
 	$(BIN)/python -m benchmarks.speed
+	$(BIN)/python -m benchmarks.storing
+	$(BIN)/python -m benchmarks.commands
 	$(BIN)/python -m benchmarks.web
 	$(BIN)/python -m benchmarks.automation
 	$(BIN)/python -m benchmarks.guarantee

@@ -7,7 +7,7 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.storing import prepare, route, run_gate
+from benchmarks.running import prepare, route, run_gate
 from benchmarks.tables import print_table
 from benchmarks.workloads import receipts
 

@@ -1,5 +1,6 @@
 """The `gate` command."""
 
+import gc
 import sys
 from importlib import import_module
 from io import TextIOWrapper
@@ -11,6 +12,7 @@ from gate.cli.common import NOTHING_DONE, warn
 from gate.errors import GateError
 from gate.version import __version__
 
+_OBJECTS_BETWEEN_COLLECTIONS = 10_000
 # Help lists the commands in this order, which is the order that a team needs them in.
 _COMMAND_MODULES = (
     *("demo", "init", "check", "schema", "extract"),
@@ -54,6 +56,8 @@ def main(arguments: list[str] | None = None) -> None:
     if isinstance(sys.stdout, TextIOWrapper):
         # A narrow terminal encoding must not turn a vendor's name into a crash.
         sys.stdout.reconfigure(errors="backslashreplace")
+    # Records are freed by their reference counts, and walking them as they pile up only costs time.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     try:
         app(arguments, prog_name="gate")
     except GateError as error:

@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from gate.evaluation.notices import Notice
     from gate.formats.raw import Refusal
 
+_STANDARD_STREAM = Path("-")
+
 FormatName = Annotated[
     str | None,
     typer.Option(
@@ -51,12 +53,24 @@ class Refusals:
             raise typer.Exit(SOME_REFUSED)
 
 
-def keep_apart(*, inputs: Iterable[Path | None], outputs: Iterable[Path | None]) -> None:
-    """Refuse to write over an input, or two outputs to one place."""
-    read = {path.resolve() for path in inputs if path and str(path) != "-"}
-    written = set()
+def keep_apart(*, inputs: Iterable[Path | None], outputs: Iterable[Path | None], db: str) -> None:
+    """Refuse to read standard input twice, or to write over an input, the store or another output."""
+    read = [path for path in inputs if path]
+    if read.count(_STANDARD_STREAM) > 1:
+        raise InputError(
+            "Standard input can be read only once. Give - for one input, and files for the rest."
+        )
+    roles = {path.resolve(): "an input" for path in read if path != _STANDARD_STREAM}
+    if store := _file_of_store(db):
+        roles[store] = "the store"
     for path in filter(None, outputs):
-        if (place := path.resolve()) in read or place in written:
-            role = "an input" if place in read else "another output"
-            raise InputError(f"{path} is {role} of this command. Name another file to write.")
-        written.add(place)
+        if role := roles.get(path.resolve()):
+            raise InputError(f"Writing {path} would overwrite {role} of this command. Name another file.")
+        roles[path.resolve()] = "another output"
+
+
+def _file_of_store(db: str) -> Path | None:
+    from gate.store.engines import parse_url
+
+    url = parse_url(db)
+    return Path(url.database) if url.get_backend_name() == "sqlite" and url.database else None

@@ -1,6 +1,5 @@
 """What the commands that route have in common."""
 
-import gc
 import os
 import select
 import signal
@@ -14,14 +13,12 @@ import orjson
 import typer
 
 from gate.cli.common import say, say_json, warn
-from gate.errors import InputError
 
 if TYPE_CHECKING:
     from gate.routing.router import Gate
 
 T = TypeVar("T")
 _COUNT_BETWEEN_LINES = 10_000
-_OBJECTS_BETWEEN_COLLECTIONS = 10_000
 
 Jobs = Annotated[
     int, typer.Option("--jobs", "-j", min=1, max=256, metavar="N", help="How many cores to decide on.")
@@ -65,17 +62,6 @@ def progress(doing: str) -> Iterator[Callable[[int], None]]:
     yield show
 
 
-@contextmanager
-def collecting_seldom() -> Iterator[None]:
-    """Spare the garbage collector the modules being loaded, and records that will be freed in a moment."""
-    before = gc.get_threshold()
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*before)
-
-
 def pausing_with_input(records: Iterable[T]) -> Iterator[T | None]:
     """Add None wherever standard input runs dry, so that a slow sender is answered without delay."""
     try:
@@ -86,15 +72,6 @@ def pausing_with_input(records: Iterable[T]) -> Iterator[T | None]:
         yield record
         if watched and not select.select(watched, [], [], 0)[0]:
             yield None
-
-
-def refuse_to_overwrite(out: Path, db: str, *inputs: Path | None) -> None:
-    from gate.store.engines import parse_url
-
-    url = parse_url(db)
-    store = Path(url.database) if url.get_backend_name() == "sqlite" and url.database else None
-    if str(out) != "-" and any(path and path.resolve() == out.resolve() for path in (store, *inputs)):
-        raise InputError(f"--out would overwrite {out}, which this command reads. Name another file.")
 
 
 @contextmanager

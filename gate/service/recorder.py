@@ -81,9 +81,7 @@ class Recorder(Decider):
 
         Earlier attempts are found in the store, unless `previous` names them.
         """
-        if not isinstance(extraction, Extraction):
-            extraction = Extraction.parse(extraction)
-        decided = self.drafter.decide(numbered_after(extraction, previous), previous)
+        decided = self.drafter.decide(numbered_after(Extraction.parse(extraction), previous), previous)
         entry = Entry.of(decided)
         [recorded] = self.commit([entry])
         if recorded.entry is entry:

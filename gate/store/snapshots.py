@@ -14,8 +14,7 @@ from gate.store.tables import snapshots
 
 
 def keep_snapshots(connection: sa.Connection, policy: Policy, calibration: Calibration | None) -> None:
-    # The order of fields is kept, since it is the order of a decision's fields and reasons.
-    bodies = {policy.digest: policy.model_dump_json(exclude_defaults=True)}
+    bodies = {policy.digest: policy.to_json().decode()}
     if calibration and not connection.scalar(
         sa.select(sa.exists().where(snapshots.c.digest == calibration.digest))
     ):

@@ -17,8 +17,7 @@ from gate.cli.common import (
     say_table,
     warn,
 )
-from gate.cli.inputs import ExtractorName, FormatName, Refusals, TypeName
-from gate.cli.routing import refuse_to_overwrite
+from gate.cli.inputs import ExtractorName, FormatName, Refusals, TypeName, keep_apart
 from gate.errors import CalibrationError
 
 if TYPE_CHECKING:
@@ -58,9 +57,7 @@ def calibrate(
     from gate.model.policy import Policy
 
     rules, refusals = Policy.load(policy), Refusals()
-    refuse_to_overwrite(out, db, policy, labels, sources, *(extractions or ()))
-    if report:
-        refuse_to_overwrite(report, db, out, policy, labels, sources, *(extractions or ()))
+    keep_apart(inputs=[*(extractions or ()), policy, labels, sources], outputs=[out, report], db=db)
     if from_store and not (extractions or labels or sources or seed):
         from gate.service.oversight.recalibration import calibrate_from_store
         from gate.store.database import Store

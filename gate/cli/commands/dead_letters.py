@@ -17,15 +17,13 @@ if TYPE_CHECKING:
     from gate.store.database import Store
 
 app = typer.Typer()
-letters = typer.Typer(
-    no_args_is_help=True, help="List, show, requeue or drop the records that a worker refused."
-)
+letters = typer.Typer(no_args_is_help=True, help="List, show, requeue or drop refused records.")
 app.add_typer(letters, name="dead-letters")
 
 _LARGEST_NUMBER = 2**63 - 1
 Numbers = Annotated[
     list[int] | None,
-    typer.Argument(metavar="[NUMBER]...", min=1, max=_LARGEST_NUMBER, help="As `list` shows them."),
+    typer.Argument(metavar="NUMBER", min=1, max=_LARGEST_NUMBER, help="As `list` shows them."),
 ]
 Every = Annotated[bool, typer.Option("--all", help="Every dead letter.")]
 

@@ -74,11 +74,7 @@ def evaluate(
     from gate.formats.reading import read_extractions, read_labels
     from gate.model.policy import Policy
 
-    if [*extractions, labels].count(Path("-")) > 1:
-        raise InputError(
-            "Standard input can be read only once. Give - for one input, and files for the rest."
-        )
-    keep_apart(inputs=[*extractions, labels, policy, sources], outputs=[out, errors, report])
+    keep_apart(inputs=[*extractions, labels, policy, sources], outputs=[out, errors, report], db=db)
     rules, refusals = Policy.load(policy), Refusals()
     run = engine.evaluate(
         rules,
@@ -126,7 +122,7 @@ def runs(
             raise InputError("Name a run. `gate runs` alone lists them.")
         _list(db, as_json)
         return
-    keep_apart(inputs=[Path(run)], outputs=[out, errors, report])
+    keep_apart(inputs=[Path(run)], outputs=[out, errors, report], db=db)
     if Path(run).exists() or not run.isalnum():
         past = Run.load(run)
     else:

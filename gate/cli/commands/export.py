@@ -10,7 +10,8 @@ import typer
 
 from gate.atomic import atomic_write
 from gate.cli.common import DEFAULT_DB, AsJson, Database, output
-from gate.cli.routing import collecting_seldom, counted, refuse_to_overwrite, say_beside
+from gate.cli.inputs import keep_apart
+from gate.cli.routing import counted, say_beside
 from gate.errors import InputError
 
 app = typer.Typer()
@@ -23,7 +24,6 @@ class Format(StrEnum):
 
 
 @app.command()
-@collecting_seldom()
 def export(
     out: Annotated[Path, typer.Option(metavar="FILE", help="Where to write; - is standard output.")] = Path(
         "-"
@@ -57,7 +57,7 @@ def export(
         raise InputError("Decisions are nested, so they are written as JSON Lines only. Leave out CSV.")
     if out.suffix.lower() == ".xlsx":
         raise InputError("Export writes JSON Lines or CSV. Name a .jsonl or .csv file.")
-    refuse_to_overwrite(out, db, cursor_file)
+    keep_apart(inputs=[cursor_file], outputs=[out], db=db)
     if cursor_file and str(out) != "-" and out.is_file() and out.stat().st_size:
         raise InputError(
             f"{out} exists, and may hold records that the cursor has passed. "

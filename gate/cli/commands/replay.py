@@ -8,7 +8,7 @@ import typer
 
 from gate.cli.common import DEFAULT_DB, SOME_REFUSED, AsJson, Database, say, say_json, say_table
 from gate.cli.periods import WHEN, read_moment
-from gate.cli.routing import collecting_seldom, counted, progress
+from gate.cli.routing import counted, progress
 
 if TYPE_CHECKING:
     from gate.service.replay import Forecast, Replay
@@ -18,7 +18,6 @@ app = typer.Typer()
 
 
 @app.command()
-@collecting_seldom()
 def replay(
     calibration: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Show what this calibration would change.")

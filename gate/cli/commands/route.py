@@ -16,15 +16,13 @@ from gate.cli.common import (
     output,
     warn,
 )
-from gate.cli.inputs import ExtractorName, FormatName, Refusals, TypeName
+from gate.cli.inputs import ExtractorName, FormatName, Refusals, TypeName, keep_apart
 from gate.cli.routing import (
     Jobs,
-    collecting_seldom,
     counted,
     load_gate,
     pausing_with_input,
     progress,
-    refuse_to_overwrite,
     say_beside,
 )
 
@@ -35,7 +33,6 @@ app = typer.Typer()
 
 
 @app.command()
-@collecting_seldom()
 def route(
     extractions: ExtractionFiles,
     policy: PolicyFile,
@@ -61,7 +58,7 @@ def route(
     for path in extractions:
         if str(path) != "-":
             path.stat()
-    refuse_to_overwrite(out, db, *extractions, policy, calibration, sources)
+    keep_apart(inputs=[*extractions, policy, calibration, sources], outputs=[out], db=db)
     reader = ExtractionReader(sources, format_name, type_name, extractor, policy=router.policy)
     refusals = Refusals()
     records = reader.split(extractions, refusals)

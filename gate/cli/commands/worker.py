@@ -20,7 +20,7 @@ from gate.cli.common import (
     say_json,
 )
 from gate.cli.inputs import ExtractorName, FormatName, TypeName
-from gate.cli.routing import Jobs, collecting_seldom, counted, load_gate, until_signalled
+from gate.cli.routing import Jobs, counted, load_gate, until_signalled
 from gate.errors import InputError
 
 app = typer.Typer()
@@ -30,7 +30,6 @@ _HOST = "The address to serve them on."
 
 
 @app.command()
-@collecting_seldom()
 def worker(
     inbox: Annotated[Path, typer.Argument(metavar="INBOX", help="The folder to watch.")],
     policy: PolicyFile,
