@@ -12,14 +12,15 @@ from benchmarks.tables import print_table
 from benchmarks.workloads import Record, Workload
 from gate import Extraction, calibrate, evaluate
 
-_ROUNDS = 7
+_SECONDS_A_MEASURE = 6
 
 
-def fastest(work: Callable[[], object], rounds: int = _ROUNDS) -> float:
-    seconds = []
+def fastest(work: Callable[[], object]) -> float:
+    """The quickest of as many rounds as fit in a few seconds. The peers are timed the same way."""
+    seconds: list[float] = []
     # The data sets that the benchmark holds are no part of the work, and would slow each collection.
     gc.freeze()
-    for _ in range(rounds):
+    while sum(seconds) < _SECONDS_A_MEASURE:
         started = time.process_time()
         work()
         seconds.append(time.process_time() - started)
@@ -57,7 +58,6 @@ class Race(NamedTuple):
     workload: Callable[[], Workload]
     peer: str
     target: int
-    peer_rounds: int = 3
 
 
 RACES = (
@@ -76,8 +76,8 @@ RACES = (
         "verifydoc",
         8,
     ),
-    Race("Deciding a 500-row invoice", deciding, lambda: workloads.invoices(500, 2), "verifydoc", 500, 1),
-    Race("Deciding a 100-page contract", deciding, lambda: workloads.contracts(100), "langextract", 50, 1),
+    Race("Deciding a 500-row invoice", deciding, lambda: workloads.invoices(500, 2), "verifydoc", 500),
+    Race("Deciding a 100-page contract", deciding, lambda: workloads.contracts(100), "langextract", 50),
     Race("Grading a receipt", grading, workloads.receipts, "stickler", 6),
     Race(
         "Grading 500 shuffled rows, 5% wrong",
@@ -85,7 +85,6 @@ RACES = (
         lambda: workloads.with_misread_rows(workloads.invoices(500, 1)),
         "stickler",
         1000,
-        1,
     ),
 )
 
@@ -97,18 +96,18 @@ def _race(race: Race) -> list[str]:
         for record, label in zip(workload.records, workload.labels, strict=True)
     ]
     ours = race.ours(workload)
-    theirs = ask_peer("timings", {"peer": race.peer, "records": records, "rounds": race.peer_rounds})
+    theirs = ask_peer("timings", {"peer": race.peer, "records": records, "seconds": _SECONDS_A_MEASURE})
     return [race.work, _shown(ours), race.peer, _shown(theirs), f"{theirs / ours:,.1f}", f"{race.target:,}"]
 
 
 def _over_documents(run: Callable[..., object], count: int) -> float:
     records, labels = zip(*workloads.receipts().repeated(count), strict=True)
     policy, extractions = workloads.receipts().router.policy, list(map(Extraction.parse, records))
-    return fastest(lambda: run(policy, extractions, labels), rounds=2)
+    return fastest(lambda: run(policy, extractions, labels))
 
 
 def _calibrating(workload: Workload) -> float:
-    return fastest(lambda: calibrate(workload.router.policy, workload.records, workload.labels), rounds=2)
+    return fastest(lambda: calibrate(workload.router.policy, workload.records, workload.labels))
 
 
 GROWTH: dict[str, tuple[int, Callable[[int], float]]] = {

@@ -3,6 +3,7 @@
 import json
 import sys
 import time
+from contextlib import redirect_stdout
 
 
 def bare(field):
@@ -76,9 +77,11 @@ request = json.load(sys.stdin)
 records = request["records"]
 work = {"verifydoc": verifydoc, "langextract": langextract, "stickler": stickler}[request["peer"]](records)
 seconds = []
-for _ in range(request["rounds"]):
-    start = time.process_time()
-    for record in records:
-        work(record)
-    seconds.append((time.process_time() - start) / len(records))
-json.dump(min(seconds), sys.stdout)
+# Some peers print as they work.
+with redirect_stdout(sys.stderr):
+    while sum(seconds) < request["seconds"]:
+        start = time.process_time()
+        for record in records:
+            work(record)
+        seconds.append(time.process_time() - start)
+json.dump(min(seconds) / len(records), sys.stdout)
