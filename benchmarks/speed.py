@@ -110,23 +110,25 @@ def _calibrating(workload: Workload) -> float:
     return fastest(lambda: calibrate(workload.router.policy, workload.records, workload.labels))
 
 
-GROWTH: dict[str, tuple[int, Callable[[int], float]]] = {
-    "Deciding, pages": (100, lambda pages: deciding(workloads.contracts(pages, 2))),
-    "Deciding, rows": (1000, lambda rows: deciding(workloads.invoices(rows, 1))),
-    "Deciding, fields": (20, lambda fields: deciding(workloads.forms(fields, 1))),
-    "Deciding, strata": (10, lambda strata: deciding(workloads.forms(4, strata))),
-    "Grading, rows": (500, lambda rows: grading(workloads.with_misread_rows(workloads.invoices(rows, 1)))),
-    "Grading, documents": (2000, lambda count: _over_documents(evaluate, count)),
-    "Calibrating, documents": (500, lambda count: _over_documents(calibrate, count)),
-    "Calibrating, fields": (10, lambda fields: _calibrating(workloads.forms(fields, 1))),
-    "Calibrating, strata": (5, lambda strata: _calibrating(workloads.forms(4, strata))),
+# Each amount is weighed against up to 80 rivals, so fields are timed below that number and above it.
+GROWTH: dict[str, tuple[list[int], Callable[[int], float]]] = {
+    "Deciding, pages": ([100], lambda pages: deciding(workloads.contracts(pages, 2))),
+    "Deciding, rows": ([100, 1000], lambda rows: deciding(workloads.invoices(rows, 1))),
+    "Deciding, fields": ([10, 100], lambda fields: deciding(workloads.forms(fields, 1))),
+    "Deciding, strata": ([10], lambda strata: deciding(workloads.forms(4, strata))),
+    "Grading, rows": ([500], lambda rows: grading(workloads.with_misread_rows(workloads.invoices(rows, 1)))),
+    "Grading, documents": ([2000], lambda count: _over_documents(evaluate, count)),
+    "Calibrating, documents": ([500], lambda count: _over_documents(calibrate, count)),
+    "Calibrating, fields": ([10, 100], lambda fields: _calibrating(workloads.forms(fields, 1))),
+    "Calibrating, strata": ([5], lambda strata: _calibrating(workloads.forms(4, strata))),
 }
 
 
 def _growth() -> Iterator[list[str]]:
-    for name, (size, seconds_at) in GROWTH.items():
-        small, large = seconds_at(size), seconds_at(10 * size)
-        yield [name, f"{size:,}", _shown(small), _shown(large), f"{large / small:.1f}"]
+    for name, (sizes, seconds_at) in GROWTH.items():
+        for size in sizes:
+            small, large = seconds_at(size), seconds_at(10 * size)
+            yield [name, f"{size:,}", _shown(small), _shown(large), f"{large / small:.1f}"]
 
 
 def _shown(seconds: float) -> str:
