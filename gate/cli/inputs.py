@@ -53,7 +53,9 @@ class Refusals:
             raise typer.Exit(SOME_REFUSED)
 
 
-def keep_apart(*, inputs: Iterable[Path | None], outputs: Iterable[Path | None], db: str) -> None:
+def keep_apart(
+    *, inputs: Iterable[Path | None], outputs: Iterable[Path | None], db: str | None = None
+) -> None:
     """Refuse to read standard input twice, or to write over an input, the store or another output."""
     read = [path for path in inputs if path]
     if read.count(_STANDARD_STREAM) > 1:
@@ -61,7 +63,7 @@ def keep_apart(*, inputs: Iterable[Path | None], outputs: Iterable[Path | None],
             "Standard input can be read only once. Give - for one input, and files for the rest."
         )
     roles = {path.resolve(): "an input" for path in read if path != _STANDARD_STREAM}
-    if store := _file_of_store(db):
+    if db is not None and (store := _file_of_store(db)):
         roles[store] = "the store"
     for path in filter(None, outputs):
         if role := roles.get(path.resolve()):

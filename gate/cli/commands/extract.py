@@ -11,7 +11,7 @@ import orjson
 import typer
 
 from gate.cli.common import NOTHING_DONE, SOME_REFUSED, AsJson, PolicyFile, say, say_json, warn
-from gate.cli.inputs import Refusals, TypeName
+from gate.cli.inputs import Refusals, TypeName, keep_apart
 from gate.cli.routing import counted, progress
 from gate.errors import GateError, InputError
 
@@ -77,8 +77,9 @@ def extract(
     if price and not all(0 <= figure < float("inf") for figure in price):
         raise InputError("--price takes two amounts of 0 or more.")
     for path in documents:
-        if str(path) != "-" and path.stat() and path.resolve() == out.resolve():
-            raise InputError(f"--out would overwrite {out}, which this command reads. Name another file.")
+        if str(path) != "-":
+            path.stat()
+    keep_apart(inputs=[*documents, policy, instructions], outputs=[out])
     added = "\n".join(read_pages(instructions)) if instructions else ""
     caller = ModelExtractor(
         rules, ModelOptions(model, base_url, added, max_tokens, logprobs, price, timeout, patience)

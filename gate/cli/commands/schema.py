@@ -7,7 +7,7 @@ import orjson
 import typer
 
 from gate.cli.common import output
-from gate.errors import InputError
+from gate.cli.inputs import keep_apart
 
 app = typer.Typer()
 
@@ -25,8 +25,7 @@ def schema(
     from gate.extractors.schema import output_schema
     from gate.model.policy import Policy
 
-    if str(out) != "-" and out.resolve() == policy.resolve():
-        raise InputError(f"--out would overwrite {policy}, which this command reads. Name another file.")
+    keep_apart(inputs=[policy], outputs=[out])
     content = orjson.dumps(output_schema(Policy.load(policy), type_name), option=orjson.OPT_INDENT_2)
     with output(out) as file:
         file.write(content + b"\n")
