@@ -8,9 +8,9 @@ from gate.reports.figures import percent
 
 
 @cache
-def _environment() -> Environment:
+def environment_of(package: str) -> Environment:
     environment = Environment(
-        loader=PackageLoader("gate.reports"),
+        loader=PackageLoader(package),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
@@ -21,4 +21,4 @@ def _environment() -> Environment:
 
 
 def render(template: str, **context: object) -> str:
-    return _environment().get_template(template).render(**context)
+    return environment_of("gate.reports").get_template(template).render(**context)

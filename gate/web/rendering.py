@@ -4,12 +4,12 @@ from functools import cache
 
 from fastapi import Request
 from fastapi.responses import HTMLResponse
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment
 
 from gate.model.plain import plain_text
 from gate.model.reasons import percent
 from gate.model.stratum import Stratum
-from gate.reports import figures
+from gate.reports.html import environment_of
 from gate.service.story import moment
 from gate.web import wording
 from gate.web.access import csrf_token
@@ -17,20 +17,12 @@ from gate.web.access import csrf_token
 
 @cache
 def _environment() -> Environment:
-    environment = Environment(
-        loader=PackageLoader("gate.web"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
+    environment = environment_of("gate.web")
     environment.filters.update(
         age=wording.age,
         budget=percent,
         for_a_reviewer=wording.for_a_reviewer,
         moment=moment,
-        percent=figures.percent,
-        thousands="{:,}".format,
         reason_title=wording.REASON_TITLES.get,
         shown=wording.shown,
         stratum=Stratum.from_key,
