@@ -10,7 +10,6 @@ import orjson
 from gate.errors import CalibrationError
 from gate.model.calibration import Calibration
 from gate.model.decision import Decision
-from gate.model.digest import canonical_json
 from gate.model.policy import Policy
 from gate.model.stratum import Stratum
 from gate.routing.router import Gate
@@ -74,9 +73,6 @@ def _differences(archive: Archive, stored: Stored, previous: list[Decision]) -> 
     if text == then:
         return []
     before, again = read_decision(then, stored.decision_id).model_dump(mode="json"), orjson.loads(text)
-    for version in (before, again):
-        # Policies that differ only in the order of their fields share a digest.
-        version["reasons"] = sorted(map(canonical_json, version["reasons"]))
     return [key for key in again if again[key] != before[key]]
 
 
